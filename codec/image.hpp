@@ -1,0 +1,61 @@
+// What a frame's headers say, in terms that no one codec owns.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace cudaintra {
+
+using Bytes = std::span<const uint8_t>;
+
+enum class ColorSpace : uint8_t { unknown, grey, rgb, yuv, xyz, cmyk };
+
+struct SampleType {
+  uint8_t depth = 0;
+  bool is_signed = false;
+  bool operator==(const SampleType&) const = default;
+};
+
+/// One coded array of samples. Its sample (x, y) sits at ((x0 + x) * dx, (y0 + y) * dy) on the
+/// image's grid.
+struct Component {
+  uint32_t x0 = 0, y0 = 0, width = 0, height = 0;
+  uint8_t dx = 1, dy = 1;
+  SampleType type;
+  bool operator==(const Component&) const = default;
+};
+
+/// A colour or opacity signal: a component's samples, or what they select from a palette.
+struct Channel {
+  enum class Role : uint8_t { color, alpha, premultiplied_alpha, other };
+  Role role = Role::color;
+  uint16_t component = 0;
+  SampleType type;
+  std::vector<int32_t> palette;
+  bool operator==(const Channel&) const = default;
+};
+
+struct ImageInfo {
+  uint32_t x0 = 0, y0 = 0, width = 0, height = 0;
+  std::vector<Component> components;
+  /// What the file's boxes define, colours first and in order. Empty if they define nothing:
+  /// the components are then the channels.
+  std::vector<Channel> channels;
+  /// The file's own label; `yuv` is sYCC.
+  ColorSpace labelled_color = ColorSpace::unknown;
+  bool has_icc_profile = false;
+  bool has_component_transform = false;
+  bool is_cinema = false;
+  bool operator==(const ImageInfo&) const = default;
+};
+
+inline constexpr uint64_t kDefaultMaxPixels = uint64_t{1} << 28;
+
+struct DecodeOptions {
+  /// Resolution levels to discard.
+  unsigned reduce = 0;
+  uint64_t max_pixels = kDefaultMaxPixels;
+};
+
+}  // namespace cudaintra

@@ -1,0 +1,27 @@
+// The JPEG 2000 codec, as elements and tools see it.
+#pragma once
+
+#include <memory>
+
+#include "codec/backend.hpp"
+#include "codec/image.hpp"
+
+namespace cudaintra::j2k {
+
+enum class Wrapping : uint8_t { codestream, jp2c_box, jp2_file };
+
+struct Summary {
+  ImageInfo image;
+  Wrapping wrapping = Wrapping::codestream;
+  /// From SOC to the end of its box, or of the input.
+  Bytes codestream;
+  /// Rsiz.
+  uint16_t capabilities = 0;
+};
+
+/// Reads the boxes and the main header of one frame, in microseconds. Throws Error.
+Summary inspect(Bytes frame, const DecodeOptions& options = {});
+
+std::unique_ptr<Backend> make_cpu_backend(const Limits& limits);
+
+}  // namespace cudaintra::j2k

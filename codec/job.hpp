@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "codec/error.hpp"
+#include "codec/image.hpp"
+#include "codec/presentation.hpp"
+
+namespace cudaintra {
+
+struct Plane {
+  uint8_t* data = nullptr;
+  size_t pitch = 0;
+};
+
+/// What a frame is decoded into. Frames of one shape share it.
+struct OutputSpec {
+  ImageInfo image;
+  /// Null asks for the codestream's components, one plane of int32 each.
+  const PixelFormat* format = nullptr;
+  /// Unused without a format.
+  Presentation presentation;
+};
+
+struct Destination {
+  std::vector<Plane> planes;
+  bool on_device = false;
+  /// Device memory is written only after the work queued so far on this CUDA stream. Null is the
+  /// legacy default stream, which stands for every blocking stream of the context.
+  void* readers = nullptr;
+};
+
+/// One frame on its way through a scheduler. Callers derive from it to keep the input and the
+/// destination alive: the scheduler holds the job until nothing can touch either any more, and
+/// may drop it on any thread.
+struct Job {
+  /// A backend's plan and memory for the frame.
+  struct Work {
+    virtual ~Work() = default;
+  };
+
+  virtual ~Job() = default;
+
+  Bytes input;
+  DecodeOptions options;
+  /// Its `image` must be what inspecting `input` with `options` returns.
+  std::shared_ptr<const OutputSpec> output;
+  Destination destination;
+
+  /// Set if there is no picture. A job pushed with an error only keeps its place in the order.
+  std::optional<Error> error;
+  /// Not empty if there is a picture, but damage kept it from being whole.
+  std::string damage;
+
+  std::unique_ptr<Work> work;
+};
+
+}  // namespace cudaintra

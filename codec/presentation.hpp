@@ -1,0 +1,53 @@
+// Decides what an image's components mean and which pixel formats can show them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "codec/image.hpp"
+#include "codec/pixel_format.hpp"
+
+namespace cudaintra {
+
+struct ColorOptions {
+  /// The user's word, which beats every label.
+  ColorSpace forced = ColorSpace::unknown;
+  /// The container's word: the weakest evidence, unless it says XYZ.
+  ColorSpace hint = ColorSpace::unknown;
+  /// False keeps XYZ code values.
+  bool convert = true;
+};
+
+enum class Conversion : uint8_t { none, xyz_to_srgb, cmyk_to_rgb };
+
+/// What the output's code values mean.
+enum class Colorimetry : uint8_t {
+  /// RGB or grey; also XYZ after conversion.
+  srgb,
+  /// Full-range BT.601.
+  sycc,
+  /// YUV that the frame does not label. Without a better word from the container it is limited
+  /// range, BT.709 above 576 lines and BT.601 up to there.
+  video,
+  /// Unconverted XYZ in the R, G and B channels.
+  xyz,
+};
+
+struct Presentation {
+  /// One grey, three colour or four CMYK channels, then alpha if there is any.
+  std::vector<Channel> channels;
+  ColorSpace color_space = ColorSpace::unknown;
+  Conversion conversion = Conversion::none;
+  Colorimetry colorimetry = Colorimetry::srgb;
+  /// Every format that the frame can be written in, best first. The first holds the stream's
+  /// own samples; later ones widen or repack them, and the last ones lose depth or alpha.
+  std::vector<const PixelFormat*> formats;
+  /// What the user should be told once, such as dropped components.
+  std::vector<std::string> warnings;
+
+  [[nodiscard]] bool has_alpha() const { return channels.back().role != Channel::Role::color; }
+};
+
+Presentation present(const ImageInfo& image, const ColorOptions& options);
+
+}  // namespace cudaintra

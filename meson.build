@@ -1,0 +1,19 @@
+project('gst-cudaintra', 'cpp',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0',
+  default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'werror=true'],
+)
+
+cpp = meson.get_compiler('cpp')
+# Without fused multiply-adds, here and in nvcc's flags, the CPU and the GPU round alike.
+add_project_arguments('-ffp-contract=off', '-Wshadow', language: 'cpp')
+root_include = include_directories('.')
+
+subdir('codec')
+subdir('cuda')
+subdir('gst')
+subdir('tools')
+subdir('tests')
+
+summary({'GPU decoding': have_cuda}, bool_yn: true)
