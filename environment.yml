@@ -1,0 +1,31 @@
+# What `./run` installs into .env/ when the system's GStreamer is older than 1.24.
+# The C++ compiler and nvcc come from the system.
+name: gst-cudaintra
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - meson
+  - ninja
+  - pkg-config
+  - gstreamer=1.28
+  - gst-plugins-base
+  - gst-plugins-good
+  - gst-plugins-bad
+  - glib
+  # Named by GStreamer's pkg-config files.
+  - expat
+  - libdrm
+  - libegl-devel
+  - libgl-devel
+  - xorg-xorgproto
+  - zlib
+  # For the tests and the benchmark only.
+  - gtest
+  - rapidcheck
+  - openjpeg
+  - openjph
+  - xz
+  - numpy
+  - pillow
+  - pip

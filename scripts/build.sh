@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Configures and builds what each command of `./run` needs. Sourced after environment.sh.
+
+: "${root:?}" "${build:?}" "${state:?}"
+jobs=${CUDAINTRA_JOBS:-$(nproc)}
+
+# Shows a command's output only if it fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1) || { echo "$output" && return 1; }
+}
+
+# configure FOLDER [OPTION...]: a configured folder keeps its options, unless the checkout has
+# moved or GStreamer has changed.
+configure() {
+  local folder=$1 wanted
+  local stamp=$folder/configured-for
+  wanted=$(echo "$root" && pkg-config --variable=prefix gstreamer-1.0 &&
+    pkg-config --modversion gstreamer-1.0)
+  [[ -f $stamp && $(<"$stamp") == "$wanted" ]] && return
+  say "configuring $folder"
+  rm -rf "$folder"/meson-{private,info}
+  quietly meson setup "$folder" "$root" "${@:2}"
+  echo "$wanted" >"$stamp"
+}
+
+configure_main() {
+  local options
+  read -ra options <<<"${CUDAINTRA_MESON_OPTIONS:-}"
+  configure "$build" "${options[@]}"
+  quietly ninja -C "$build" build.ninja
+}
+
+# compile FOLDER [TARGET...]: silent if there is nothing to do.
+compile() {
+  [[ $(ninja -C "$1" -n "${@:2}" 2>&1) == *"no work to do"* ]] || ninja -C "$1" -j "$jobs" "${@:2}"
+}
+
+build_product() {
+  configure_main
+  compile "$build" gst/libgstcudaintra.so tools/cudaintra
+  export PATH=$build/tools:$PATH
+  export GST_PLUGIN_PATH=$build/gst${GST_PLUGIN_PATH:+:$GST_PLUGIN_PATH}
+  # GStreamer reads this one instead, if it is set.
+  [[ -z ${GST_PLUGIN_PATH_1_0:-} ]] || GST_PLUGIN_PATH_1_0=$build/gst:$GST_PLUGIN_PATH_1_0
+  export GST_REGISTRY=${GST_REGISTRY:-$build/registry.bin}
+}
+
+build_demo() {
+  build_product
+  compile "$build" samples/demo
+}
+
+build_tests() {
+  configure_main
+  compile "$build"
+  configure "$build-sanitize" -Dcuda=disabled -Dgstreamer=disabled -Dtests=enabled \
+    -Db_sanitize=address,undefined -Db_lundef=false -Doptimization=1 \
+    "-Dcpp_args=-g1 -fno-sanitize-recover=all"
+  compile "$build-sanitize"
+}
+
+build_benchmark() {
+  configure_main
+  if [[ ! -f $state/nvjpeg2k/nvjpeg2k.pc ]] && fetch_nvjpeg2k; then
+    quietly meson setup --reconfigure "$build" "$root"
+  fi
+  build_product
+  compile "$build" bench-programs
+}
