@@ -50,6 +50,15 @@ struct ImageInfo {
   bool operator==(const ImageInfo&) const = default;
 };
 
+inline std::vector<Channel> channels_of_components(const ImageInfo& image) {
+  std::vector<Channel> channels(image.components.size());
+  for (size_t i = 0; i < channels.size(); ++i) {
+    channels[i].component = static_cast<uint16_t>(i);
+    channels[i].type = image.components[i].type;
+  }
+  return channels;
+}
+
 inline constexpr uint64_t kDefaultMaxPixels = uint64_t{1} << 28;
 
 struct DecodeOptions {

@@ -68,28 +68,33 @@ class Scheduler {
   [[nodiscard]] Stats stats() const;
 
  private:
-  enum class Stage : uint8_t { planning, planned, launching, submitted, finished };
+  enum class Stage : uint8_t { waiting, submitted, finished };
   struct Slot;
   using SlotPtr = std::shared_ptr<Slot>;
   using Batch = std::vector<SlotPtr>;
 
-  [[nodiscard]] bool has_room(const Footprint& footprint) const;
+  [[nodiscard]] bool fits_budgets(const Footprint& footprint) const;
   void plan(const SlotPtr& slot);
-  [[nodiscard]] bool batch_is_due() const;
+  [[nodiscard]] size_t due_frames() const;
   bool take_batch(Batch& batch);
   void run_lane(Lane& lane);
   void run_batch(Lane& lane, const Batch& batch, std::span<Job* const> jobs);
+  void mark_submitted(const Batch& batch, Lane& lane);
   void mark_finished(Slot& slot);
   void release_if_done(Slot& slot);
-  [[nodiscard]] unsigned finished_at_head() const;
+  [[nodiscard]] static bool can_leave(const Slot& slot, Handoff handoff);
+  [[nodiscard]] unsigned ready_frames(Handoff handoff) const;
 
   std::unique_ptr<Backend> backend_;
   Capacity capacity_;
 
   mutable std::mutex mutex_;
-  std::condition_variable room_, work_, output_;
+  std::condition_variable room_, work_, output_, late_output_;
   DepthController depth_;
-  std::deque<SlotPtr> unpopped_, unbatched_, late_;
+  std::deque<SlotPtr> unpopped_, late_;
+  /// Planned frames that wait for a lane, oldest first.
+  std::deque<SlotPtr> planned_;
+  uint64_t pushed_ = 0;
   /// Frames that are not yet both finished and popped (or flushed), and their memory.
   unsigned in_flight_ = 0;
   Footprint held_;

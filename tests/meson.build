@@ -2,9 +2,12 @@ gtest_dep = dependency('gtest_main', required: get_option('tests'), include_type
 if not gtest_dep.found()
   subdir_done()
 endif
+# Conda's GoogleTest runs on conda's own C++ library, which may be newer than the compiler's.
+gtest_dep = declare_dependency(dependencies: gtest_dep, link_args: '-Wl,--allow-shlib-undefined')
 
 subdir('support')
 subdir('codec')
+subdir('backend')
 subdir('cuda')
 subdir('gst')
 subdir('tools')

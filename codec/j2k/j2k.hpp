@@ -2,6 +2,9 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "codec/backend.hpp"
 #include "codec/image.hpp"
@@ -21,6 +24,9 @@ struct Summary {
 
 /// Reads the boxes and the main header of one frame, in microseconds. Throws Error.
 Summary inspect(Bytes frame, const DecodeOptions& options = {});
+
+/// The main header's coding parameters, as names and values for people to read. Throws Error.
+std::vector<std::pair<std::string, std::string>> describe(Bytes frame);
 
 std::unique_ptr<Backend> make_cpu_backend(const Limits& limits);
 

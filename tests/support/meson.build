@@ -1,0 +1,16 @@
+support_args = [
+  '-DCUDAINTRA_DEFAULT_CORPUS="@0@"'.format(meson.project_source_root() / '../shared/corpus'),
+]
+
+support_lib = static_library('support',
+  'openjpeg.cpp',
+  'process.cpp',
+  'samples.cpp',
+  dependencies: [codec_dep, gtest_dep],
+)
+
+support_dep = declare_dependency(
+  link_with: support_lib,
+  compile_args: support_args,
+  dependencies: [codec_dep, gtest_dep],
+)

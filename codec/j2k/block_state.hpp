@@ -1,0 +1,101 @@
+// How the classic block decoder keeps a block's flags and bit-planes.
+//
+// A group is eight columns of a stripe. Its 32 samples and the ring of neighbours around them fit
+// one 64-bit mask, column by column, so that counting bits upwards is the scan order of D.1:
+//
+//          column -1   0   1  ...   7   8
+//      row -1      0 |  6  12 ...  48 | 54
+//                 ---+----------------+---
+//           0      1 |  7  13 ...  49 | 55
+//           :      : |  :   :       : |  :
+//           3      4 | 10  16 ...  52 | 58
+//                 ---+----------------+---
+//           4      5 | 11  17 ...  53 | 59
+//
+// Masks in memory hold only the group's own samples.
+#pragma once
+
+#include "codec/j2k/plan.hpp"
+#include "codec/portable.hpp"
+
+namespace cudaintra::j2k {
+
+using Mask = uint64_t;
+
+namespace group {
+
+inline constexpr int kColumns = 8;
+inline constexpr int kRows = 4;
+inline constexpr int kColumnBits = 6;
+inline constexpr int kFirstSample = 7;
+/// Row -1 of columns 0 to 7.
+inline constexpr Mask kRowAbove = 0x0001041041041040;
+
+/// The samples of a group that lie inside a block with this much left of it.
+HOST_DEVICE Mask inside(int columns_left, int rows_left) {
+  const Mask columns = kRowAbove >> kColumnBits * greater(kColumns - columns_left, 0) & kRowAbove;
+  return columns * (((1U << lesser(rows_left, kRows)) - 1) << 1);
+}
+
+/// The samples in or next to those of `mask`. Only the group's own samples are meaningful.
+HOST_DEVICE Mask spread(Mask mask) {
+  const Mask wide = mask | mask << kColumnBits | mask >> kColumnBits;
+  return wide | wide << 1 | wide >> 1;
+}
+
+/// The mask, moved so that the sample at `position` has its upper left neighbour in bit 0.
+HOST_DEVICE uint32_t around(Mask mask, int position) {
+  return static_cast<uint32_t>(mask >> (position - kFirstSample));
+}
+
+HOST_DEVICE constexpr unsigned count(unsigned width, unsigned height) {
+  return ceil_div(width, kColumns) * ceil_div(height, kRows);
+}
+
+}  // namespace group
+
+/// A block's masks: an array over its groups for each flag, then for each decoded bit-plane, then
+/// for the rounding bits. Masks lie `kStride` apart, so that the lanes of a warp interleave theirs.
+template <int kStride>
+class BlockState {
+ public:
+  enum Flag : uint8_t {
+    significant,
+    negative,
+    /// Coded in this bit-plane's significance propagation pass.
+    visited,
+    refined,
+    flag_count,
+  };
+
+  HOST_DEVICE static constexpr size_t masks_needed(unsigned groups, unsigned passes) {
+    return size_t{groups} * (flag_count + planes_of_passes(passes) + 1);
+  }
+
+  HOST_DEVICE BlockState(Mask* masks, const CodeBlock& block)
+      : masks_(masks), groups_(group::count(block.width, block.height)) {}
+
+  /// Clears the flags and the first bit-plane; a significance pass starts each later one.
+  HOST_DEVICE void clear() const {
+    for (unsigned i = 0; i < groups_ * (flag_count + 1); ++i) at(i) = 0;
+  }
+
+  [[nodiscard]] HOST_DEVICE Mask& flag(Flag kind, unsigned group) const {
+    return at(kind * groups_ + group);
+  }
+
+  /// Bit-planes count from the first coded one.
+  [[nodiscard]] HOST_DEVICE Mask& plane(unsigned index, unsigned group) const {
+    return at((flag_count + index) * groups_ + group);
+  }
+
+ private:
+  [[nodiscard]] HOST_DEVICE Mask& at(unsigned index) const {
+    return masks_[size_t{index} * kStride];
+  }
+
+  Mask* masks_;
+  unsigned groups_;
+};
+
+}  // namespace cudaintra::j2k

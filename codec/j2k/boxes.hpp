@@ -1,0 +1,21 @@
+// The JP2 file format (T.800 Annex I).
+#pragma once
+
+#include "codec/j2k/j2k.hpp"
+
+namespace cudaintra::j2k {
+
+struct Boxes {
+  Wrapping wrapping = Wrapping::codestream;
+  Bytes codestream;
+  /// The contents of the JP2 header box, if there is one.
+  Bytes header;
+};
+
+/// Tells the wrapping from the bytes.
+Boxes unwrap(Bytes frame);
+
+/// Adds the colour space and channels of a JP2 header box to an image that has its components.
+void read_jp2_header(Bytes header, ImageInfo& image);
+
+}  // namespace cudaintra::j2k

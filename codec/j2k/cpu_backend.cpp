@@ -1,0 +1,193 @@
+#include <algorithm>
+#include <atomic>
+
+#include "codec/host_memory.hpp"
+#include "codec/j2k/block_decoder.hpp"
+#include "codec/j2k/cpu_wavelet.hpp"
+#include "codec/j2k/j2k.hpp"
+#include "codec/output_route.hpp"
+#include "codec/recycler.hpp"
+#include "codec/task_group.hpp"
+
+namespace cudaintra::j2k {
+namespace {
+
+constexpr size_t kBlocksPerTask = 16;
+constexpr int kStripRows = 48;
+
+/// Grows without clearing: every byte is written before it is read.
+class Buffer {
+ public:
+  uint8_t* reserve(size_t bytes) {
+    if (bytes > size_) {
+      size_ = 0;
+      data_.reset();
+      data_.reset(new uint8_t[bytes]);
+      size_ = bytes;
+    }
+    return data_.get();
+  }
+
+ private:
+  std::unique_ptr<uint8_t[]> data_;
+  size_t size_ = 0;
+};
+
+struct CpuWork : Job::Work {
+  Recycler<Plan>::Loan plan;
+};
+
+bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {
+  static constexpr BlockTables kTables = make_block_tables();
+  thread_local std::vector<Mask> masks;
+  bool is_intact = true;
+  for (size_t index = begin; index < end; ++index) {
+    const CodeBlock& block = frame.blocks[index];
+    const size_t needed =
+        BlockState<1>::masks_needed(group::count(block.width, block.height), block.passes);
+    if (masks.size() < needed) masks.resize(needed);
+    uint32_t contexts[context::kCount];
+    is_intact &= decode_block<1>(frame, index, kTables, contexts, masks.data());
+  }
+  return is_intact;
+}
+
+/// Decodes one frame at a time, each stage spread over the worker threads.
+class CpuLane : public Lane {
+ public:
+  explicit CpuLane(TaskGroup& workers) : workers_(workers) {}
+
+  void submit(std::span<Job* const> /*batch*/) override {}
+
+  void finish(std::span<Job* const> batch) override {
+    for (Job* job : batch) decode(*job, *static_cast<CpuWork&>(*job->work).plan);
+  }
+
+ private:
+  struct StripTask {
+    const TileComponent* part;
+    Strip strip;
+  };
+
+  void decode(Job& job, const Plan& plan) {
+    const OutputRoute route(*job.output);
+    uint8_t* coefficients = memory_.reserve(plan.coefficient_bytes + route.scratch_bytes());
+    uint8_t* scratch = coefficients + plan.coefficient_bytes;
+    route.aim(job.destination.planes, scratch, targets_);
+
+    const bool is_intact = decode_all_blocks(plan, coefficients);
+    job.damage = plan.damage.empty() && !is_intact ? kDamagedBlock : plan.damage;
+    synthesize_inner_levels(plan, coefficients);
+    finish_components(plan, coefficients);
+    if (route.is_direct()) return;
+    const auto palettes = route.palettes();
+    pack(route.packing(job.destination.planes, scratch, palettes.data(), &color_tables()));
+  }
+
+  bool decode_all_blocks(const Plan& plan, uint8_t* coefficients) {
+    const FrameView frame{plan.codestream.data(), plan.chunks.data(), plan.blocks.data(),
+                          plan.subbands.data(), coefficients};
+    std::atomic<bool> is_intact = true;
+    workers_.for_each(ceil_div(plan.blocks.size(), kBlocksPerTask), [&](size_t task) {
+      const size_t begin = task * kBlocksPerTask;
+      if (!decode_blocks(frame, begin, std::min(begin + kBlocksPerTask, plan.blocks.size()))) {
+        is_intact = false;
+      }
+    });
+    return is_intact;
+  }
+
+  void add_strips(const TileComponent& part, int rows) {
+    for (int first = 0; first < rows; first += kStripRows) {
+      strips_.push_back({&part, {first, std::min(kStripRows, rows - first)}});
+    }
+  }
+
+  void synthesize_inner_levels(const Plan& plan, uint8_t* coefficients) {
+    uint32_t most_levels = 0;
+    for (const TileComponent& part : plan.tile_components)
+      most_levels = std::max(most_levels, part.levels);
+    for (uint32_t index = 0; index + 1 < most_levels; ++index) {
+      strips_.clear();
+      for (const TileComponent& part : plan.tile_components) {
+        if (index + 1 >= part.levels) continue;
+        const Level& level = plan.levels[part.first_level + index];
+        if (!level.empty()) add_strips(part, level.y1 - level.y0);
+      }
+      workers_.for_each(strips_.size(), [&](size_t task) {
+        const auto [part, strip] = strips_[task];
+        synthesize_strip(plan.levels[part->first_level + index], part->reversible, strip,
+                         coefficients);
+      });
+    }
+  }
+
+  void finish_components(const Plan& plan, uint8_t* coefficients) {
+    strips_.clear();
+    const auto& parts = plan.tile_components;
+    for (size_t i = 0; i < parts.size(); i += parts[i].joined()) {
+      add_strips(parts[i], static_cast<int>(parts[i].height));
+    }
+    workers_.for_each(strips_.size(), [&](size_t task) {
+      const auto [part, strip] = strips_[task];
+      finish_strip(plan, {part, part->joined()}, strip, coefficients, targets_);
+    });
+  }
+
+  void pack(const Packing& shared) {
+    workers_.for_each(ceil_div(shared.height, kStripRows), [&](size_t task) {
+      // A copy, so that the compiler knows that the pixels written are not part of it.
+      const Packing packing = shared;
+      const size_t end = std::min<size_t>((task + 1) * kStripRows, packing.height);
+      for (size_t y = task * kStripRows; y < end; ++y) {
+        for (uint32_t x = 0; x < packing.width; ++x) packing.write_pixel(x, y);
+      }
+    });
+  }
+
+  TaskGroup& workers_;
+  Buffer memory_;
+  std::vector<SampleTarget> targets_;
+  std::vector<StripTask> strips_;
+};
+
+class CpuBackend : public Backend {
+ public:
+  explicit CpuBackend(const Limits& limits) : limits_(limits) {}
+
+  /// A few frames at once keep the threads busy while one frame is between stages.
+  [[nodiscard]] Capacity capacity() const override {
+    const unsigned threads = limits_.threads != 0 ? limits_.threads : available_cores();
+    const unsigned lanes = std::clamp(threads / 4, 2U, 8U);
+    return {lanes, 1, 2 * lanes, {0, host_budget(limits_)}};
+  }
+
+  [[nodiscard]] Footprint footprint(const Job& job) const override {
+    return {0, job.input.size() + estimate_plan_bytes(job.output->image) +
+                   estimate_coefficient_bytes(job.output->image) + output_bytes(*job.output) +
+                   OutputRoute(*job.output).scratch_bytes()};
+  }
+
+  void prepare(Job& job) override {
+    auto work = std::make_unique<CpuWork>();
+    work->plan = plans_.borrow();
+    make_plan(job.input, job.options, *work->plan);
+    job.work = std::move(work);
+  }
+
+  std::unique_ptr<Lane> open_lane(TaskGroup& workers) override {
+    return std::make_unique<CpuLane>(workers);
+  }
+
+ private:
+  Limits limits_;
+  Recycler<Plan> plans_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_cpu_backend(const Limits& limits) {
+  return std::make_unique<CpuBackend>(limits);
+}
+
+}  // namespace cudaintra::j2k

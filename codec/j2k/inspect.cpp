@@ -1,0 +1,85 @@
+#include <limits>
+
+#include "codec/j2k/boxes.hpp"
+#include "codec/j2k/codestream.hpp"
+#include "codec/j2k/j2k.hpp"
+#include "codec/j2k/plan.hpp"
+
+namespace cudaintra::j2k {
+namespace {
+
+/// The 2K, 4K and scalable digital cinema profiles (Table A.10).
+bool is_cinema(uint16_t capabilities) {
+  return capabilities >= 3 && capabilities <= 6;
+}
+
+template <typename Placed>
+void place(Placed& placed, const Rect& area) {
+  placed.x0 = area.x0;
+  placed.y0 = area.y0;
+  placed.width = area.width();
+  placed.height = area.height();
+}
+
+ImageInfo image_of(const MainHeader& header, unsigned reduce) {
+  if (reduce > kMaxLevels) fail(Fault::unsupported, "no image has ", reduce, " levels to discard");
+  ImageInfo image;
+  place(image, header.size.area.reduced(reduce));
+  for (const auto& [type, dx, dy] : header.size.components) {
+    const Rect area = header.size.area.subsampled(dx, dy).reduced(reduce);
+    if (area.empty())
+      fail(Fault::unsupported, "component ", image.components.size(), " has no samples");
+    place(image.components.emplace_back(Component{.dx = dx, .dy = dy, .type = type}), area);
+  }
+  image.has_component_transform = header.coding.component_transform;
+  image.is_cinema = is_cinema(header.size.capabilities);
+  return image;
+}
+
+std::string describe_block_style(uint8_t style) {
+  constexpr std::array kNames{"bypass",
+                              "context reset",
+                              "terminate each pass",
+                              "vertically causal",
+                              "predictable termination",
+                              "segmentation symbols"};
+  std::string text;
+  for (size_t bit = 0; bit < kNames.size(); ++bit) {
+    if ((style >> bit & 1) != 0) text += concat(text.empty() ? "" : ", ", kNames[bit]);
+  }
+  return text.empty() ? "default" : text;
+}
+
+}  // namespace
+
+Summary inspect(Bytes frame, const DecodeOptions& options) {
+  const Boxes boxes = unwrap(frame);
+  const MainHeader header = read_main_header(boxes.codestream, options.max_pixels);
+  Summary summary{image_of(header, options.reduce), boxes.wrapping, boxes.codestream,
+                  header.size.capabilities};
+  read_jp2_header(boxes.header, summary.image);
+  return summary;
+}
+
+std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
+  constexpr std::array kOrders{"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"};
+  const auto header =
+      read_main_header(unwrap(frame).codestream, std::numeric_limits<uint64_t>::max());
+  const CodingParameters& coding = header.coding;
+  const CodingStyle& style = coding.components.front().coding;
+  const char* transform = style.reversible ? "RCT" : "ICT";
+  return {
+      {"tiles", concat(header.size.tiles_across, "x", header.size.tiles_down, " of ",
+                       header.size.tile_width, "x", header.size.tile_height)},
+      {"wavelet", style.reversible ? "5/3 (reversible)" : "9/7 (irreversible)"},
+      {"levels", concat(style.levels)},
+      {"component transform", coding.component_transform ? transform : "none"},
+      {"layers", concat(coding.layers)},
+      {"progression", concat(kOrders[static_cast<size_t>(coding.order)],
+                             coding.volumes.empty() ? "" : ", changed by POC")},
+      {"code-blocks", concat(1 << style.log_block_width, "x", 1 << style.log_block_height)},
+      {"block style", describe_block_style(style.block_style)},
+  };
+}
+
+}  // namespace cudaintra::j2k

@@ -1,0 +1,191 @@
+#include "codec/j2k/plan.hpp"
+
+#include "codec/j2k/boxes.hpp"
+#include "codec/j2k/lifting.hpp"
+#include "codec/j2k/packets.hpp"
+
+namespace cudaintra::j2k {
+namespace {
+
+class Planner {
+ public:
+  void plan(Bytes frame, const DecodeOptions& options, Plan& plan) {
+    plan_ = &plan;
+    reduce_ = options.reduce;
+    plan.codestream = unwrap(frame).codestream;
+    header_ = read_main_header(plan.codestream, options.max_pixels);
+    read_tile_parts(header_, parts_);
+
+    plan.chunks.clear();
+    plan.blocks.clear();
+    plan.subbands.clear();
+    plan.levels.clear();
+    plan.tile_components.clear();
+    plan.coefficient_bytes = 0;
+    plan.damage = parts_.damage;
+    for (size_t index = 0; index < parts_.tiles.size(); ++index) plan_tile(index);
+    if (plan.chunks.empty() && !plan.damage.empty()) fail(Fault::damaged, plan.damage);
+  }
+
+ private:
+  void plan_tile(size_t index) {
+    coding_ = header_.coding;
+    coding_.apply(parts_.tiles[index].segments);
+    tile_.lay_out(header_.size.tile_area(index), header_.size, coding_, reduce_, *plan_);
+    read_packets(index);
+    plan_->blocks.resize(tile_.end_wanted_block);
+    measure_subbands();
+
+    std::span<const Resolution> resolutions = tile_.resolutions;
+    const size_t first = plan_->tile_components.size();
+    for (size_t component = 0; component < coding_.components.size(); ++component) {
+      const size_t count = coding_.components[component].coding.levels - reduce_ + 1;
+      add_tile_component(component, resolutions.first(count));
+      resolutions = resolutions.subspan(count);
+    }
+    if (coding_.component_transform)
+      join_transformed(std::span(plan_->tile_components).subspan(first));
+  }
+
+  /// Damage costs only the rest of the tile's packets.
+  void read_packets(size_t index) {
+    const TileData& data = parts_.tiles[index];
+    const auto note = [&](const char* cause) {
+      if (plan_->damage.empty()) plan_->damage = concat("tile ", index, ": ", cause);
+    };
+    try {
+      // A codestream that was cut between packets and closed again is whole, only coarser.
+      const bool has_all = packets_.read(data, coding_, tile_, *plan_);
+      if (!has_all && (!parts_.is_complete || data.bodies.empty())) note("packets are missing");
+    } catch (const Error& error) {
+      if (error.fault() != Fault::damaged) throw;
+      note(error.what());
+    }
+  }
+
+  /// Marks as narrow the subbands whose indices all fit 16 bits.
+  void measure_subbands() {
+    const uint32_t first_subband = tile_.resolutions.front().first_subband;
+    for (Subband& subband : std::span(plan_->subbands).subspan(first_subband)) {
+      subband.narrow = subband.orientation != Orientation::ll;
+    }
+    for (const CodeBlock& block : std::span(plan_->blocks).subspan(tile_.first_block)) {
+      constexpr int kNarrowBits = 15;
+      if (block.planes < kNarrowBits) continue;
+      Subband& subband = plan_->subbands[block.subband];
+      if (block.planes > kNarrowBits || !subband.reversible) subband.narrow = false;
+      // The 5/3 filter adds coefficients in 32 bits.
+      if (block.planes - subband.roi_shift > (subband.reversible ? 29 : 31)) {
+        fail(Fault::unsupported, "coefficients of ", block.planes - subband.roi_shift,
+             " bits are too deep");
+      }
+    }
+  }
+
+  PlaneView allocate(const Rect& area, size_t sample_bytes) {
+    constexpr size_t kCacheLine = 128;
+    const PlaneView plane{plan_->coefficient_bytes + area.x0 % PlaneView::kAlignment * sample_bytes,
+                          aligned_stride(area)};
+    plan_->coefficient_bytes += round_up(plane.stride * area.height() * sample_bytes, kCacheLine);
+    return plane;
+  }
+
+  void add_tile_component(size_t component, std::span<const Resolution> resolutions) {
+    const Rect& area = resolutions.back().area;
+    if (area.empty()) return;
+    const auto& sampling = header_.size.components[component];
+    const Rect whole = header_.size.area.subsampled(sampling.dx, sampling.dy).reduced(reduce_);
+    PlaneView low = allocate(resolutions.front().area, sizeof(int32_t));
+    plan_->subbands[resolutions.front().first_subband].plane = low;
+    plan_->tile_components.push_back({
+        .component = static_cast<uint16_t>(component),
+        .reversible = coding_.components[component].coding.reversible,
+        .x = static_cast<uint32_t>(area.x0 - whole.x0),
+        .y = static_cast<uint32_t>(area.y0 - whole.y0),
+        .width = static_cast<uint32_t>(area.width()),
+        .height = static_cast<uint32_t>(area.height()),
+        .first_level = static_cast<uint32_t>(plan_->levels.size()),
+        .levels = static_cast<uint32_t>(resolutions.size() - 1),
+        .lowest = low,
+    });
+    for (const Resolution& resolution : resolutions.subspan(1)) {
+      Level& level = plan_->levels.emplace_back(make_level(resolution, low));
+      if (&resolution != &resolutions.back())
+        low = level.result = allocate(resolution.area, sizeof(int32_t));
+    }
+  }
+
+  Level make_level(const Resolution& resolution, PlaneView low) {
+    const Rect& area = resolution.area;
+    const auto details = std::span(plan_->subbands).subspan(resolution.first_subband, 3);
+    Level level;
+    level.x0 = static_cast<int32_t>(area.x0 % 4);
+    level.y0 = static_cast<int32_t>(area.y0 % 2);
+    level.x1 = level.x0 + static_cast<int32_t>(area.width());
+    level.y1 = level.y0 + static_cast<int32_t>(area.height());
+    level.narrow = std::ranges::all_of(details, &Subband::narrow);
+    level.subbands[0] = low;
+    level.scales[0] = Irreversible97::gain(Orientation::ll);
+    for (Subband& subband : details) {
+      const auto index = static_cast<size_t>(subband.orientation);
+      subband.narrow = level.narrow;
+      subband.step *= Irreversible97::gain(subband.orientation);
+      subband.plane = level.subbands[index] =
+          allocate(subband_area(area, subband.orientation),
+                   level.narrow ? sizeof(int16_t) : sizeof(int32_t));
+      level.scales[index] = level.narrow ? subband.step : 1;
+    }
+    return level;
+  }
+
+  /// G.2 and G.3 need the first three components alike.
+  void join_transformed(std::span<TileComponent> tile_components) const {
+    const auto& sampling = header_.size.components;
+    for (size_t i = 1; i < 3; ++i) {
+      if (sampling[i].dx != sampling[0].dx || sampling[i].dy != sampling[0].dy ||
+          coding_.components[i].coding.reversible != coding_.components[0].coding.reversible) {
+        fail(Fault::damaged,
+             "the component transform joins components that differ in sampling or wavelet");
+      }
+    }
+    if (!tile_components.empty() && tile_components[0].component == 0) {
+      tile_components[0].leads_transform = true;
+    }
+  }
+
+  Plan* plan_ = nullptr;
+  unsigned reduce_ = 0;
+  MainHeader header_;
+  TileParts parts_;
+  CodingParameters coding_;
+  Tile tile_;
+  PacketReader packets_;
+};
+
+uint64_t count_samples(const ImageInfo& image) {
+  uint64_t samples = 0;
+  for (const Component& component : image.components) {
+    samples += uint64_t{component.width} * component.height;
+  }
+  return samples;
+}
+
+}  // namespace
+
+uint64_t estimate_plan_bytes(const ImageInfo& image) {
+  constexpr uint64_t kSamplesPerBlock = 512;
+  return count_samples(image) / kSamplesPerBlock * (sizeof(CodeBlock) + sizeof(Chunk));
+}
+
+/// The subbands, most of them narrow up to 12 bits, and a third as many wide samples between
+/// levels.
+uint64_t estimate_coefficient_bytes(const ImageInfo& image) {
+  return count_samples(image) * (image.components.front().type.depth <= 12 ? 4 : 6);
+}
+
+void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan) {
+  thread_local Planner planner;
+  planner.plan(frame, options, plan);
+}
+
+}  // namespace cudaintra::j2k

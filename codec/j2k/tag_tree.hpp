@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "codec/j2k/header_bits.hpp"
+
+namespace cudaintra::j2k {
+
+/// Decodes a tag tree (T.800 B.10.2) over nodes that the caller keeps from packet to packet.
+class TagTree {
+ public:
+  struct Node {
+    /// The value if it is known, else a lower bound.
+    uint16_t value = 0;
+    bool is_known = false;
+  };
+
+  static uint32_t count_nodes(uint32_t across, uint32_t down) {
+    if (across == 0) return 0;
+    uint32_t count = 0;
+    for (int level = top_level(across, down); level >= 0; --level) {
+      count += side(across, level) * side(down, level);
+    }
+    return count;
+  }
+
+  TagTree(Node* nodes, uint32_t across, uint32_t down) : top_(top_level(across, down)) {
+    for (int level = 0; level <= top_; ++level) {
+      levels_[level] = {nodes, side(across, level)};
+      nodes += size_t{side(across, level)} * side(down, level);
+    }
+  }
+
+  /// The leaf's value if it is below `limit`; otherwise `limit` or more.
+  unsigned read(HeaderBits& bits, uint32_t x, uint32_t y, uint16_t limit) {
+    // Neighbours share most of their path, so start from the lowest ancestor that is settled.
+    int level = 0;
+    while (level < top_ && !is_settled(node(level, x, y), limit)) ++level;
+    uint16_t bound = 0;
+    for (; level >= 0 && bound < limit; --level) {
+      Node& current = node(level, x, y);
+      bound = std::max(bound, current.value);
+      while (!current.is_known && bound < limit) {
+        current.is_known = bits.bit();
+        if (!current.is_known) ++bound;
+      }
+      current.value = bound;
+    }
+    return bound;
+  }
+
+ private:
+  struct Row {
+    Node* nodes;
+    size_t across;
+  };
+
+  static int top_level(uint32_t across, uint32_t down) {
+    return static_cast<int>(std::bit_width(std::max(across, down) - 1));
+  }
+  static uint32_t side(uint32_t leaves, int level) { return ((leaves - 1) >> level) + 1; }
+  static bool is_settled(const Node& node, uint16_t limit) {
+    return node.is_known || node.value >= limit;
+  }
+
+  Node& node(int level, uint32_t x, uint32_t y) {
+    return levels_[level].nodes[(y >> level) * levels_[level].across + (x >> level)];
+  }
+
+  int top_;
+  /// A precinct is at most 2^15 samples across, and so 2^13 blocks.
+  std::array<Row, 14> levels_;
+};
+
+}  // namespace cudaintra::j2k

@@ -1,0 +1,190 @@
+#include "codec/output_route.hpp"
+
+#include <algorithm>
+
+namespace cudaintra {
+namespace {
+
+bool widens_to_full_scale(const Channel& channel, const Presentation& presentation) {
+  return channel.role != Channel::Role::color || channel.type.depth < 8 ||
+         presentation.conversion != Conversion::none;
+}
+
+bool is_plane(const OutputSpec& output, unsigned index) {
+  const PixelFormat& format = *output.format;
+  const Channel& channel = output.presentation.channels[index];
+  const Component& component = output.image.components[channel.component];
+  const bool is_shift =
+      channel.type.depth == format.depth ||
+      (channel.type.depth < format.depth && !widens_to_full_scale(channel, output.presentation));
+  const auto uses =
+      std::ranges::count(output.presentation.channels, channel.component, &Channel::component);
+  return is_shift && uses == 1 && channel.palette.empty() &&
+         channel.role != Channel::Role::premultiplied_alpha && component.dx == format.dx(index) &&
+         component.dy == format.dy(index) && output.image.x0 % component.dx == 0 &&
+         output.image.y0 % component.dy == 0;
+}
+
+bool components_are_planes(const OutputSpec& output) {
+  if (output.format == nullptr) return true;
+  if (output.presentation.conversion != Conversion::none ||
+      output.presentation.channels.size() != output.format->channels) {
+    return false;
+  }
+  for (unsigned channel = 0; channel < output.format->channels; ++channel) {
+    if (!is_plane(output, channel)) return false;
+  }
+  return true;
+}
+
+int32_t half_range(SampleType type) {
+  return int32_t{1} << (type.depth - 1);
+}
+
+SampleTarget int32_target(Plane plane, SampleType type, bool keep_sign) {
+  const int32_t half = half_range(type);
+  return {plane.data, plane.pitch, half, keep_sign && type.is_signed ? 0 : half, 4, 4, 0};
+}
+
+SampleTarget channel_target(const PixelFormat& format, std::span<const Plane> planes,
+                            unsigned channel) {
+  const auto [plane, offset] = format.positions[channel];
+  const size_t bytes = format.sample_bytes();
+  return {.data = planes[plane].data + offset * bytes,
+          .pitch = planes[plane].pitch,
+          .bytes = static_cast<uint8_t>(bytes),
+          .step = static_cast<uint8_t>(bytes * format.step)};
+}
+
+}  // namespace
+
+const ColorTables& color_tables() {
+  static const ColorTables tables = [] {
+    ColorTables made{};
+    for (int i = 0; i <= ColorTables::kTop; ++i) {
+      const double share = static_cast<double>(i) / ColorTables::kTop;
+      // SMPTE ST 428-1.
+      made.cinema_to_linear[i] = static_cast<float>(std::pow(share, 2.6) * 52.37 / 48);
+      const double linear = share * share;
+      const double srgb =
+          linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
+      made.root_to_srgb[i] = static_cast<uint16_t>(std::lround(srgb * 0xFFFF));
+    }
+    return made;
+  }();
+  return tables;
+}
+
+size_t plane_count(const OutputSpec& output) {
+  return output.format != nullptr ? output.format->planes() : output.image.components.size();
+}
+
+PlaneSize plane_size(const OutputSpec& output, size_t plane) {
+  if (output.format == nullptr) {
+    const Component& component = output.image.components[plane];
+    return {component.width * sizeof(int32_t), component.height};
+  }
+  // Only YUV is subsampled, and its planes are in the order of its channels.
+  const PixelFormat& format = *output.format;
+  const size_t width = ceil_div(output.image.width, format.dx(plane));
+  return {width * format.step * format.sample_bytes(),
+          ceil_div(output.image.height, format.dy(plane))};
+}
+
+size_t output_bytes(const OutputSpec& output) {
+  size_t bytes = 0;
+  for (size_t plane = 0; plane < plane_count(output); ++plane) {
+    const auto [row_bytes, rows] = plane_size(output, plane);
+    bytes += row_bytes * rows;
+  }
+  return bytes;
+}
+
+OutputRoute::OutputRoute(const OutputSpec& output)
+    : output_(output), is_direct_(components_are_planes(output)) {}
+
+size_t OutputRoute::scratch_offset(size_t channel) const {
+  size_t offset = 0;
+  for (const Channel& earlier : std::span(output_.presentation.channels).first(channel)) {
+    const Component& component = output_.image.components[earlier.component];
+    offset += round_up(sizeof(int32_t) * component.width * component.height, 256);
+  }
+  return offset;
+}
+
+size_t OutputRoute::scratch_bytes() const {
+  return is_direct_ ? 0 : scratch_offset(output_.presentation.channels.size());
+}
+
+std::vector<int32_t> OutputRoute::palettes() const {
+  std::vector<int32_t> entries;
+  for (const Channel& channel : output_.presentation.channels) {
+    const int32_t offset = channel.type.is_signed ? half_range(channel.type) : 0;
+    for (const int32_t entry : channel.palette) entries.push_back(entry + offset);
+  }
+  return entries;
+}
+
+void OutputRoute::aim(std::span<const Plane> planes, uint8_t* scratch,
+                      std::vector<SampleTarget>& targets) const {
+  const auto& components = output_.image.components;
+  targets.assign(components.size(), {});
+  if (output_.format == nullptr) {
+    for (size_t i = 0; i < components.size(); ++i) {
+      targets[i] = int32_target(planes[i], components[i].type, true);
+    }
+    return;
+  }
+  const auto& channels = output_.presentation.channels;
+  for (unsigned i = 0; i < channels.size(); ++i) {
+    const Component& component = components[channels[i].component];
+    SampleTarget& target = targets[channels[i].component];
+    if (is_direct_) {
+      target = channel_target(*output_.format, planes, i);
+      target.half = target.offset = half_range(component.type);
+      target.shift = output_.format->depth - component.type.depth;
+    } else if (target.data == nullptr) {
+      const Plane plane{scratch + scratch_offset(i), component.width * sizeof(int32_t)};
+      // A palette's index is used as coded.
+      target = int32_target(plane, component.type, !channels[i].palette.empty());
+    }
+  }
+}
+
+Packing OutputRoute::packing(std::span<const Plane> planes, const uint8_t* scratch,
+                             const int32_t* palettes, const ColorTables* tables) const {
+  const ImageInfo& image = output_.image;
+  const PixelFormat& format = *output_.format;
+  const Presentation& presentation = output_.presentation;
+  const auto& channels = presentation.channels;
+  Packing packing{image.x0, image.y0, image.width, image.height, {}, {}};
+  packing.tables = tables;
+  packing.conversion = presentation.conversion;
+  packing.premultiplied = channels.back().role == Channel::Role::premultiplied_alpha &&
+                          format.model != PixelFormat::Model::yuv;
+  packing.depth = format.depth;
+  packing.chroma_dx = format.chroma_dx;
+  packing.chroma_dy = format.chroma_dy;
+
+  for (size_t i = 0; i < channels.size(); ++i) {
+    const Channel& channel = channels[i];
+    const auto first_use = std::ranges::find(channels, channel.component, &Channel::component);
+    packing.sources[channel.role == Channel::Role::color ? i : Packing::kAlphaSource] = {
+        reinterpret_cast<const int32_t*>(scratch + scratch_offset(first_use - channels.begin())),
+        channel.palette.empty() ? nullptr : palettes,
+        static_cast<uint32_t>(channel.palette.size()),
+        image.components[channel.component],
+        channel.type.depth,
+        widens_to_full_scale(channel, presentation)};
+    palettes += channel.palette.size();
+  }
+  if (presentation.color_space == ColorSpace::grey) {
+    packing.sources[1] = packing.sources[2] = packing.sources[0];
+  }
+  for (unsigned i = 0; i < format.channels; ++i) {
+    packing.targets[i] = channel_target(format, planes, i);
+  }
+  return packing;
+}
+
+}  // namespace cudaintra

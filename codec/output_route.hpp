@@ -1,0 +1,46 @@
+// Connects an image's components to a destination's planes.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "codec/job.hpp"
+#include "codec/pixels.hpp"
+
+namespace cudaintra {
+
+struct PlaneSize {
+  size_t row_bytes = 0, rows = 0;
+};
+
+[[nodiscard]] size_t plane_count(const OutputSpec& output);
+[[nodiscard]] PlaneSize plane_size(const OutputSpec& output, size_t plane);
+[[nodiscard]] size_t output_bytes(const OutputSpec& output);
+
+/// Components go straight to the planes where they can. Otherwise they go to scratch memory,
+/// from which a Packing makes the pixels.
+class OutputRoute {
+ public:
+  explicit OutputRoute(const OutputSpec& output);
+
+  [[nodiscard]] bool is_direct() const { return is_direct_; }
+  [[nodiscard]] size_t scratch_bytes() const;
+
+  /// The channels' palettes, end to end, for a backend to put where it can read them.
+  [[nodiscard]] std::vector<int32_t> palettes() const;
+
+  /// Fills in a target for each component.
+  void aim(std::span<const Plane> planes, uint8_t* scratch,
+           std::vector<SampleTarget>& targets) const;
+
+  [[nodiscard]] Packing packing(std::span<const Plane> planes, const uint8_t* scratch,
+                                const int32_t* palettes, const ColorTables* tables) const;
+
+ private:
+  [[nodiscard]] size_t scratch_offset(size_t channel) const;
+
+  const OutputSpec& output_;
+  bool is_direct_;
+};
+
+}  // namespace cudaintra

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <memory>
+
+namespace cudaintra {
+
+/// The cores that this process may run on.
+unsigned available_cores();
+
+/// One decoder's share of the worker threads that all decoders in a process have in common.
+/// Groups take turns, so a busy one cannot starve another.
+class TaskGroup {
+ public:
+  /// At most `max_threads` tasks run at once; zero means one for each core.
+  explicit TaskGroup(unsigned max_threads);
+  /// Waits for the tasks.
+  ~TaskGroup();
+  TaskGroup(const TaskGroup&) = delete;
+  TaskGroup& operator=(const TaskGroup&) = delete;
+
+  /// The task must not throw.
+  void run(std::function<void()> task);
+
+  /// Calls `body` for each index below `count`, ahead of queued tasks, and waits. Rethrows what
+  /// it throws. Must not be called from a task.
+  void for_each(size_t count, const std::function<void(size_t)>& body);
+
+  void wait();
+
+ private:
+  class Pool;
+
+  std::shared_ptr<Pool> pool_;
+  unsigned max_threads_;
+  // Guarded by the pool's mutex.
+  std::deque<std::function<void()>> queue_;
+  unsigned running_ = 0;
+};
+
+}  // namespace cudaintra

@@ -1,0 +1,10 @@
+backend_tests = static_library('backend_tests',
+  'backend_test.cpp',
+  'corpus_test.cpp',
+  dependencies: support_dep,
+)
+backend_tests_dep = declare_dependency(link_whole: backend_tests, dependencies: support_dep)
+
+test('cpu-backend',
+  executable('cpu_backend_test', 'cpu_backend.cpp', dependencies: backend_tests_dep),
+  suite: 'sanitize', timeout: 900)

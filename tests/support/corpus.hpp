@@ -1,0 +1,25 @@
+// The conformance streams and real files, which are other people's and live outside the project.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <cstdlib>
+#include <filesystem>
+
+namespace cudaintra::test {
+
+inline std::filesystem::path corpus_path(const std::filesystem::path& name = {}) {
+  const char* folder = std::getenv("CUDAINTRA_CORPUS");
+  return std::filesystem::path(folder != nullptr ? folder : CUDAINTRA_DEFAULT_CORPUS) / name;
+}
+
+}  // namespace cudaintra::test
+
+/// Skips the test if the corpus lacks this file, or fails it under CUDAINTRA_REQUIRE_CORPUS.
+#define NEED_CORPUS(name)                                                  \
+  if (!std::filesystem::exists(cudaintra::test::corpus_path(name))) {      \
+    ASSERT_EQ(std::getenv("CUDAINTRA_REQUIRE_CORPUS"), nullptr)            \
+        << "the corpus lacks " << cudaintra::test::corpus_path(name);      \
+    GTEST_SKIP() << "no corpus at " << cudaintra::test::corpus_path(name); \
+  }                                                                        \
+  static_assert(true)
