@@ -1,0 +1,24 @@
+#pragma once
+
+#include <memory>
+
+#include "codec/backend.hpp"
+#include "codec/framer.hpp"
+#include "cuda/cuda.hpp"
+
+namespace cudaintra::gst {
+
+/// Everything that the decoder elements know about one codec.
+struct Codec {
+  const char* name = nullptr;
+  const char* sink_caps = nullptr;
+  /// Throws Error.
+  ImageInfo (*inspect)(Bytes frame, const DecodeOptions& options) = nullptr;
+  std::unique_ptr<Framer> (*make_framer)() = nullptr;
+  std::unique_ptr<Backend> (*make_cpu_backend)(const Limits& limits) = nullptr;
+  /// Null in a build without CUDA.
+  std::unique_ptr<Backend> (*make_cuda_backend)(std::shared_ptr<cuda::Context> context,
+                                                const Limits& limits) = nullptr;
+};
+
+}  // namespace cudaintra::gst
