@@ -1,0 +1,42 @@
+test('framer', executable('framer_test', '../codec/framer_test.cpp', dependencies: support_dep),
+  suite: 'sanitize')
+
+if not have_gstreamer
+  subdir_done()
+endif
+
+gst_test_deps = [gst_deps, support_dep]
+foreach name : ['gstreamer-app-1.0', 'gstreamer-check-1.0']
+  dep = dependency(name, required: get_option('tests'), include_type: 'system')
+  if not dep.found()
+    subdir_done()
+  endif
+  gst_test_deps += dep
+endforeach
+
+gst_test_sources = files(
+  'clips.cpp',
+  'damage_test.cpp',
+  'format_test.cpp',
+  'main.cpp',
+  'parser_test.cpp',
+  'pipeline.cpp',
+  'plugin_test.cpp',
+  'stream_test.cpp',
+)
+if have_cuda_memory
+  gst_test_sources += files('cuda_memory_test.cpp', 'nvcodec_test.cpp')
+endif
+
+# Finds the plugin through GST_PLUGIN_PATH, and so can be copied to a machine with a GPU.
+gst_test = executable('gst_test', gst_test_sources, dependencies: gst_test_deps)
+
+test('elements', gst_test,
+  depends: gst_plugin,
+  env: {
+    'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst',
+    'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+  },
+  suite: 'gst',
+  timeout: 600,
+)

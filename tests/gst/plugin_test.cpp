@@ -1,0 +1,55 @@
+// Autoplugging, and files that other tools wrote.
+#include "tests/gst/pipeline.hpp"
+#include "tests/support/corpus.hpp"
+
+namespace cudaintra::test {
+namespace {
+
+std::string decoder_inside(GstElement* bin) {
+  std::string name;
+  GstIterator* elements = gst_bin_iterate_recurse(GST_BIN(bin));
+  const auto visit = [](const GValue* item, void* found) {
+    GstElement* element = GST_ELEMENT(g_value_get_object(item));
+    if (GST_IS_VIDEO_DECODER(element)) {
+      *static_cast<std::string*>(found) = GST_OBJECT_NAME(gst_element_get_factory(element));
+    }
+  };
+  gst_iterator_foreach(elements, visit, &name);
+  gst_iterator_free(elements);
+  return name;
+}
+
+TEST(Plugin, AutopluggingTakesTheGpuIfThereIsOneAndElseTheCpu) {
+  const Clip clip = make_clip(3, {.depth = 10, .chroma_dx = 2});
+  for (const std::string bin : {"decodebin", "decodebin3"}) {
+    Pipeline pipeline(between_app_elements(bin + " ! video/x-raw"));
+    pipeline.set("in", "caps", "image/x-jpc, framerate=25/1, colorspace=sYUV");
+    EXPECT_EQ(pictures_of(pipeline.run(clip)), pictures_of(clip)) << bin;
+    EXPECT_EQ(decoder_inside(pipeline.bin()),
+              why_unusable("cudaj2kdec").empty() ? "cudaj2kdec" : "j2kdec");
+    EXPECT_EQ(pipeline.errors(), std::vector<std::string>{}) << bin;
+  }
+}
+
+TEST(Plugin, TheGpuDecoderSaysWhyItCannotOpen) {
+  if (!has_element("cudaj2kdec")) GTEST_SKIP() << "built without CUDA";
+  Pipeline pipeline("cudaj2kdec cuda-device-id=999 ! fakesink");
+  EXPECT_EQ(gst_element_set_state(pipeline.bin(), GST_STATE_READY), GST_STATE_CHANGE_FAILURE);
+  EXPECT_TRUE(pipeline.errors().at(0).starts_with("No usable GPU: "));
+}
+
+class Files : public DecoderTest {};
+INSTANTIATE_FOR_BOTH_DECODERS(Files);
+
+TEST_P(Files, QuickTimeWithLittleEndianBoxes) {
+  constexpr const char* kFile = "containers/quicktime_rgba.mov";
+  NEED_CORPUS(kFile);
+  const std::string path = corpus_path(kFile);
+  const Raster expected =
+      decode_with_openjpeg(first_frame(path, "qtdemux ! j2kparse ! image/x-jpc").bytes());
+  EXPECT_EQ(first_frame(path, "qtdemux ! " + decoder()).picture(), expected);
+  EXPECT_EQ(first_frame(path, "qtdemux ! j2kparse ! " + decoder()).picture(), expected);
+}
+
+}  // namespace
+}  // namespace cudaintra::test
