@@ -128,8 +128,9 @@ TEST(Framer, LosesNothingAfterACutFrame) {
       const std::vector<Data> frames{Data(whole.data(), whole.data() + size), next};
       const Data stream = join(frames);
       // Lengths cannot expose a cut that puts the next frame's SOT or EOC just where EOC was due.
-      const uint8_t* due = &stream.at(whole.size() - 2);
-      if (due[0] == 0xFF && (due[1] == 0x90 || due[1] == 0xD9)) continue;
+      const uint8_t* due = &stream[std::min(whole.size(), stream.size()) - 2];
+      if (stream.size() >= whole.size() && due[0] == 0xFF && (due[1] == 0x90 || due[1] == 0xD9))
+        continue;
       for (const size_t step : {50, 1000000}) {
         ASSERT_TRUE(split(stream, step) == Found{frames}) << "cut to " << size;
       }
