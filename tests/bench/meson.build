@@ -1,0 +1,53 @@
+openjpeg_dep = dependency('libopenjp2', required: false, include_type: 'system')
+if not have_gstreamer or not openjpeg_dep.found()
+  subdir_done()
+endif
+
+openjph_dep = dependency('openjph', version: '>= 0.24', required: false, include_type: 'system')
+bench_deps = [openjpeg_dep, openjph_dep, dependency('threads')]
+bench_dep = declare_dependency(
+  include_directories: root_include,
+  dependencies: bench_deps,
+  link_with: static_library('bench', 'cpu_library.cpp', 'harness.cpp', 'picture.cpp', 'timing.cpp',
+    cpp_args: openjph_dep.found() ? ['-DCUDAINTRA_HAVE_OPENJPH'] : [],
+    include_directories: root_include,
+    dependencies: bench_deps,
+  ),
+)
+
+pipeline_deps = [bench_dep]
+foreach name : ['gstreamer-app-1.0', 'gstreamer-video-1.0']
+  pipeline_deps += dependency(name, include_type: 'system')
+endforeach
+if have_cuda_memory
+  pipeline_deps += declare_dependency(compile_args: '-DHAVE_CUDA_MEMORY', dependencies: gst_cuda_dep)
+endif
+
+bench_programs = [
+  executable('time-pipeline', 'time_pipeline.cpp', dependencies: pipeline_deps),
+  executable('time-cpu-library', 'time_cpu_library.cpp', dependencies: bench_dep),
+]
+# `./run bench` fetches the library and writes this pkg-config file.
+nvjpeg2k_dep = dependency('nvjpeg2k', method: 'pkg-config', required: false, include_type: 'system')
+if is_variable('cudart_dep') and nvjpeg2k_dep.found()
+  bench_programs += executable('time-nvjpeg2k', 'time_nvjpeg2k.cpp',
+    dependencies: [bench_dep, nvjpeg2k_dep, cudart_dep])
+endif
+alias_target('bench-programs', bench_programs)
+
+test('bench-harness', executable('harness-test', 'harness_test.cpp',
+  dependencies: [bench_dep, gtest_dep]), suite: 'bench')
+
+bench_python = find_program('python3', required: false)
+if bench_python.found()
+  test('bench-driver', bench_python,
+    args: [files('test_bench.py'), meson.current_build_dir()],
+    env: {
+      'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
+      'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+    },
+    depends: [bench_programs, gst_plugin],
+    suite: 'bench',
+    timeout: 180,
+  )
+endif

@@ -1,0 +1,191 @@
+"""Times our decoder in a GStreamer pipeline, beside nvJPEG2000 and the CPU libraries.
+
+Prints a Markdown table. Exits non-zero if our decoder fails or its pixels are wrong.
+"""
+
+import argparse
+import ctypes
+import json
+import os
+import subprocess
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+from results import Result, Row, markdown_table, our_failures, peer_pixels_are_right
+from workloads import PACKAGED_PHOTO, WORKLOADS, make_frames
+
+DEFAULT_WORKLOADS = ["dcp-2k", "dcp-4k", "imf-uhd", "archive-hd", "scan-4k"]
+DECODABLE = [name for name, workload in WORKLOADS.items() if workload.suffix == ".j2c"]
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    add = parser.add_argument
+    add("workloads", nargs="*", metavar="WORKLOAD", help=f"{', '.join(DECODABLE)}; default: five")
+    add("--seed", type=int, default=0, help="varies the pan and the grain")
+    add("--frames", type=positive, help="distinct frames; default: 32, or 1024 small tiles")
+    add("--photo", type=Path, default=PACKAGED_PHOTO, help="what the frames are made from")
+    add("--element", help="default: cudaj2kdec, or j2kdec if there is no GPU")
+    add("--system-memory", action="store_true", help="output there instead of CUDA memory")
+    add("--set", action="append", default=[], metavar="NAME=VALUE", help="a decoder property")
+    add("--peers", choices=["all", "gpu", "cpu", "none"], default="all")
+    add("--peer-threads", type=positive, action="append", metavar="N", help="default: 8, 16, 32")
+    add("--runs", type=positive, help="how many to take the median of; default: 3")
+    add("--seconds", type=float, help="of each run; default: 2")
+    add("--check", type=positive, metavar="N", help="frames of ours to check; default: all")
+    add("--quick", action="store_true", help="for tuning: --runs 1 --seconds 1 --check 2")
+    add("--json", type=Path, metavar="FILE", help="also write every figure here")
+    add("--programs", type=Path, required=True, metavar="FOLDER", help="has the timing programs")
+    add("--cache", type=Path, required=True, metavar="FOLDER", help="keeps the encoded frames")
+    return parser
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = make_parser()
+    args = parser.parse_intermixed_args()
+    args.workloads = args.workloads or DEFAULT_WORKLOADS
+    if unknown := [name for name in args.workloads if name not in DECODABLE]:
+        parser.error(f"unknown workload {unknown[0]}; choose from {', '.join(DECODABLE)}")
+    if args.seed < 0 or (args.seconds is not None and not args.seconds > 0):
+        parser.error("--seed must not be negative, and --seconds must be positive")
+    if not args.photo.is_file():
+        parser.error(
+            f"there is no photograph at {args.photo}: install Debian's or Ubuntu's package "
+            "libjxl-testdata, or give --photo PATH"
+        )
+    args.runs = args.runs or (1 if args.quick else 3)
+    args.seconds = args.seconds or (1 if args.quick else 2)
+    args.check = args.check or (2 if args.quick else None)
+    return args
+
+
+def gpu_name() -> str | None:
+    try:
+        driver = ctypes.CDLL("libcuda.so.1")
+    except OSError:
+        return None
+    device, name = ctypes.c_int(), ctypes.create_string_buffer(256)
+    failed = (
+        driver.cuInit(0)
+        or driver.cuDeviceGet(ctypes.byref(device), 0)
+        or driver.cuDeviceGetName(name, len(name), device)
+    )
+    return None if failed else name.value.decode()
+
+
+def cpu_name() -> str:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    models = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    return f"{len(os.sched_getaffinity(0))} cores" + (f" of {models[0]}" if models else "")
+
+
+class Benchmark:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+        self.gpu = gpu_name()
+        self.element: str = args.element or ("cudaj2kdec" if self.gpu else "j2kdec")
+        on_device = self.element.startswith("cuda") and not args.system_memory
+        self.memory = "cuda" if on_device else "system"
+        self.reduce = dict(pair.partition("=")[::2] for pair in args.set).get("reduce", "0")
+        self.notes: list[str] = []
+        if not self.gpu and not args.element:
+            self.notes.append("Skipped cudaj2kdec: there is no usable GPU.")
+        self.with_cpu_peer = args.peers in ("all", "cpu")
+        self.with_gpu_peer = args.peers in ("all", "gpu")
+        if self.with_gpu_peer and (obstacle := self.gpu_peer_obstacle()):
+            self.notes.append(f"Skipped nvJPEG2000: {obstacle}.")
+            self.with_gpu_peer = False
+
+    def gpu_peer_obstacle(self) -> str | None:
+        if not self.gpu:
+            return "there is no usable GPU"
+        if not (self.args.programs / "time-nvjpeg2k").exists():
+            return "the library or nvcc was missing when the benchmark was built"
+        return "it is timed at full resolution only" if self.reduce != "0" else None
+
+    def time(self, program: str, frames: list[Path], options: list[str]) -> Result:
+        common = [f"--runs={self.args.runs}", f"--seconds={self.args.seconds}"]
+        command = [self.args.programs.resolve() / program, *common, f"--reduce={self.reduce}"]
+        run = subprocess.run(
+            [*command, *options, *frames], capture_output=True, text=True, check=False
+        )
+        if run.returncode != 0:
+            raise RuntimeError(f"{program} failed ({run.returncode}): {run.stderr.strip()}")
+        result = Result.parse(run.stdout)
+        print(run.stderr, end="", file=sys.stderr)
+        figures = " ".join(f"{name}={value:g}" for name, value in result.figures.items())
+        print(f"  {result.name}: {figures}", file=sys.stderr)
+        return result
+
+    def time_ours(self, row: Row, frames: list[Path]) -> None:
+        options = [f"--element={self.element}", f"--memory={self.memory}"]
+        options += [f"--check={self.args.check or len(frames)}"]
+        options += [f"--set={pair}" for pair in self.args.set]
+        row.ours = self.time("time-pipeline", frames, options)
+        row.failures += our_failures(row.ours, WORKLOADS[row.workload], len(frames))
+
+    def time_gpu_peer(self, row: Row, frames: list[Path]) -> None:
+        options = [f"--threads={count}" for count in self.args.peer_threads or (8, 16, 32)]
+        row.gpu_peer = self.time("time-nvjpeg2k", frames, options)
+        if not peer_pixels_are_right(row.gpu_peer, WORKLOADS[row.workload]):
+            row.notes.append("nvJPEG2000's pixels differ from the CPU library's")
+
+    def time_cpu_peer(self, row: Row, frames: list[Path]) -> None:
+        row.cpu_peer = self.time("time-cpu-library", frames, [])
+
+    def measure(self, name: str) -> Row:
+        args, row = self.args, Row(name)
+        try:
+            count = args.frames or WORKLOADS[name].frames
+            frames = make_frames(name, count, args.seed, args.photo, args.cache)
+        except (RuntimeError, OSError) as error:
+            return Row(name, failures=[str(error)])
+        print(f"{name}: timing", file=sys.stderr)
+        for wanted, step, complaints in (
+            (True, self.time_ours, row.failures),
+            (self.with_gpu_peer, self.time_gpu_peer, row.notes),
+            (self.with_cpu_peer, self.time_cpu_peer, row.notes),
+        ):
+            try:
+                if wanted:
+                    step(row, frames)
+            except (RuntimeError, OSError) as error:
+                complaints.append(str(error))
+        return row
+
+    def conditions(self, rows: list[Row]) -> list[str]:
+        args = self.args
+        peers = {peer.name for row in rows for peer in (row.gpu_peer, row.cpu_peer) if peer}
+        output = "CUDA memory" if self.memory == "cuda" else "system memory"
+        return [
+            f"Hardware: {self.gpu or 'no GPU'}; {cpu_name()}.",
+            f"Decoder: {' '.join([self.element, *args.set])}, to {output}.",
+            f"Peers: {', '.join(sorted(peers)) or 'none'}.",
+            f"Median of {args.runs} x {args.seconds:g} s, seed {args.seed}.",
+            *self.notes,
+        ]
+
+
+def main() -> int:
+    args = parse_arguments()
+    benchmark = Benchmark(args)
+    rows = [benchmark.measure(name) for name in args.workloads]
+    conditions = benchmark.conditions(rows)
+    remarks = [f"{row.workload}: {text}" for row in rows for text in row.failures + row.notes]
+    print(markdown_table(rows, benchmark.element), end="\n\n")
+    print("\n".join(f"- {line}" for line in conditions + remarks))
+    if args.json:
+        document = {"conditions": conditions, "workloads": [asdict(row) for row in rows]}
+        args.json.write_text(json.dumps(document, indent=2) + "\n")
+    return 1 if any(row.failures for row in rows) else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
