@@ -5,6 +5,7 @@ project('gst-cudaintra', 'cpp',
   default_options: ['cpp_std=c++20', 'buildtype=release', 'warning_level=2', 'werror=true'],
 )
 
+fs = import('fs')
 cpp = meson.get_compiler('cpp')
 # Without fused multiply-adds, here and in nvcc's flags, the CPU and the GPU round alike.
 add_project_arguments('-ffp-contract=off', '-Wshadow', language: 'cpp')

@@ -7,10 +7,14 @@
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__ __forceinline__
+#else
+#define HOST_DEVICE inline __attribute__((always_inline))
+#endif
+
+#ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
 #else
-#define HOST_DEVICE inline __attribute__((always_inline))
 #define UNROLL
 #define NO_UNROLL
 #endif

@@ -102,7 +102,7 @@ HOST_DEVICE void write_block(const CodeBlock& block, const Subband& subband,
   }
 }
 
-/// `masks` has room for BlockState::masks_needed and `contexts` for context::kCount, both
+/// `masks` has room for masks_needed and `contexts` for context::kCount, both
 /// `kStride` apart. Returns false if the block is found damaged.
 template <int kStride>
 HOST_DEVICE bool decode_block(const FrameView& frame, uint32_t index, const BlockTables& tables,

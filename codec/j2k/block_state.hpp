@@ -68,10 +68,6 @@ class BlockState {
     flag_count,
   };
 
-  HOST_DEVICE static constexpr size_t masks_needed(unsigned groups, unsigned passes) {
-    return size_t{groups} * (flag_count + planes_of_passes(passes) + 1);
-  }
-
   HOST_DEVICE BlockState(Mask* masks, const CodeBlock& block)
       : masks_(masks), groups_(group::count(block.width, block.height)) {}
 
@@ -97,5 +93,10 @@ class BlockState {
   Mask* masks_;
   unsigned groups_;
 };
+
+inline size_t masks_needed(const CodeBlock& block) {
+  return size_t{group::count(block.width, block.height)} *
+         (BlockState<1>::flag_count + planes_of_passes(block.passes) + 1);
+}
 
 }  // namespace cudaintra::j2k

@@ -42,9 +42,7 @@ bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {
   thread_local std::vector<Mask> masks;
   bool is_intact = true;
   for (size_t index = begin; index < end; ++index) {
-    const CodeBlock& block = frame.blocks[index];
-    const size_t needed =
-        BlockState<1>::masks_needed(group::count(block.width, block.height), block.passes);
+    const size_t needed = masks_needed(frame.blocks[index]);
     if (masks.size() < needed) masks.resize(needed);
     uint32_t contexts[context::kCount];
     is_intact &= decode_block<1>(frame, index, kTables, contexts, masks.data());
@@ -75,8 +73,7 @@ class CpuLane : public Lane {
     uint8_t* scratch = coefficients + plan.coefficient_bytes;
     route.aim(job.destination.planes, scratch, targets_);
 
-    const bool is_intact = decode_all_blocks(plan, coefficients);
-    job.damage = plan.damage.empty() && !is_intact ? kDamagedBlock : plan.damage;
+    job.damage = plan.describe_damage(decode_all_blocks(plan, coefficients));
     synthesize_inner_levels(plan, coefficients);
     finish_components(plan, coefficients);
     if (route.is_direct()) return;
@@ -104,13 +101,12 @@ class CpuLane : public Lane {
   }
 
   void synthesize_inner_levels(const Plan& plan, uint8_t* coefficients) {
-    uint32_t most_levels = 0;
-    for (const TileComponent& part : plan.tile_components)
-      most_levels = std::max(most_levels, part.levels);
-    for (uint32_t index = 0; index + 1 < most_levels; ++index) {
+    const uint32_t levels =
+        std::ranges::max(plan.tile_components, {}, &TileComponent::inner_levels).inner_levels;
+    for (uint32_t index = 0; index < levels; ++index) {
       strips_.clear();
       for (const TileComponent& part : plan.tile_components) {
-        if (index + 1 >= part.levels) continue;
+        if (index >= part.inner_levels) continue;
         const Level& level = plan.levels[part.first_level + index];
         if (!level.empty()) add_strips(part, level.y1 - level.y0);
       }

@@ -152,16 +152,15 @@ template <typename Filter>
 void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
             uint8_t* coefficients, std::span<const SampleTarget> targets) {
   using Sample = typename Filter::Sample;
-  for (size_t i = 0; i < joined.size(); ++i) {
-    if (joined[i].levels == 0) continue;
-    synthesizer<Filter>(i).run(plan.levels[joined[i].first_level + joined[i].levels - 1], strip,
-                               coefficients);
+  const bool has_level = joined[0].has_output_level;
+  for (size_t i = 0; has_level && i < joined.size(); ++i) {
+    synthesizer<Filter>(i).run(plan.output_level(joined[i]), strip, coefficients);
   }
   for (int y = strip.first; y < strip.first + strip.rows; ++y) {
     std::array<Sample*, 3> rows{};
     for (size_t i = 0; i < joined.size(); ++i) {
-      rows[i] = joined[i].levels == 0 ? row_of<Sample>(coefficients, joined[i].lowest, y)
-                                      : synthesizer<Filter>(i).row(y);
+      rows[i] = has_level ? synthesizer<Filter>(i).row(y)
+                          : row_of<Sample>(coefficients, joined[i].samples, y);
     }
     if (joined.size() == 3) {
       for (size_t x = 0, width = joined[0].width; x < width; ++x)

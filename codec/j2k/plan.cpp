@@ -34,17 +34,25 @@ class Planner {
     tile_.lay_out(header_.size.tile_area(index), header_.size, coding_, reduce_, *plan_);
     read_packets(index);
     plan_->blocks.resize(tile_.end_wanted_block);
-    measure_subbands();
+    add_tile_components();
+  }
 
-    std::span<const Resolution> resolutions = tile_.resolutions;
+  void add_tile_components() {
+    const auto levels_of = [this](size_t component) {
+      return coding_.components[component].coding.levels - reduce_;
+    };
+    const size_t joined = coding_.component_transform ? 3 : 0;
+    const bool joins_flat = joined > 0 && std::min({levels_of(0), levels_of(1), levels_of(2)}) == 0;
     const size_t first = plan_->tile_components.size();
+    wide_levels_ = find_wide_levels();
+    std::span<const Resolution> rest = tile_.resolutions;
     for (size_t component = 0; component < coding_.components.size(); ++component) {
-      const size_t count = coding_.components[component].coding.levels - reduce_ + 1;
-      add_tile_component(component, resolutions.first(count));
-      resolutions = resolutions.subspan(count);
+      const size_t levels = levels_of(component);
+      add_tile_component(component, rest.first(levels + 1),
+                         levels > 0 && !(component < joined && joins_flat));
+      rest = rest.subspan(levels + 1);
     }
-    if (coding_.component_transform)
-      join_transformed(std::span(plan_->tile_components).subspan(first));
+    if (joined > 0) join_transformed(std::span(plan_->tile_components).subspan(first));
   }
 
   /// Damage costs only the rest of the tile's packets.
@@ -63,23 +71,24 @@ class Planner {
     }
   }
 
-  /// Marks as narrow the subbands whose indices all fit 16 bits.
-  void measure_subbands() {
-    const uint32_t first_subband = tile_.resolutions.front().first_subband;
-    for (Subband& subband : std::span(plan_->subbands).subspan(first_subband)) {
-      subband.narrow = subband.orientation != Orientation::ll;
-    }
+  /// Bit n is set if an index needs more than 16 bits in any component's level n from the finest.
+  [[nodiscard]] uint64_t find_wide_levels() const {
+    constexpr int kNarrowBits = 15;
+    uint64_t wide_levels = 0;
     for (const CodeBlock& block : std::span(plan_->blocks).subspan(tile_.first_block)) {
-      constexpr int kNarrowBits = 15;
       if (block.planes < kNarrowBits) continue;
-      Subband& subband = plan_->subbands[block.subband];
-      if (block.planes > kNarrowBits || !subband.reversible) subband.narrow = false;
+      const Subband& subband = plan_->subbands[block.subband];
       // The 5/3 filter adds coefficients in 32 bits.
-      if (block.planes - subband.roi_shift > (subband.reversible ? 29 : 31)) {
-        fail(Fault::unsupported, "coefficients of ", block.planes - subband.roi_shift,
-             " bits are too deep");
+      if (const int bits = block.planes - subband.roi_shift;
+          bits > (subband.reversible ? 29 : 31)) {
+        fail(Fault::unsupported, "coefficients of ", bits, " bits are too deep");
+      }
+      if (subband.orientation != Orientation::ll &&
+          (block.planes > kNarrowBits || !subband.reversible)) {
+        wide_levels |= uint64_t{1} << subband.finer_levels;
       }
     }
+    return wide_levels;
   }
 
   PlaneView allocate(const Rect& area, size_t sample_bytes) {
@@ -90,7 +99,8 @@ class Planner {
     return plane;
   }
 
-  void add_tile_component(size_t component, std::span<const Resolution> resolutions) {
+  void add_tile_component(size_t component, std::span<const Resolution> resolutions,
+                          bool has_output_level) {
     const Rect& area = resolutions.back().area;
     if (area.empty()) return;
     const auto& sampling = header_.size.components[component];
@@ -105,14 +115,16 @@ class Planner {
         .width = static_cast<uint32_t>(area.width()),
         .height = static_cast<uint32_t>(area.height()),
         .first_level = static_cast<uint32_t>(plan_->levels.size()),
-        .levels = static_cast<uint32_t>(resolutions.size() - 1),
-        .lowest = low,
+        .inner_levels = static_cast<uint32_t>(resolutions.size() - (has_output_level ? 2 : 1)),
+        .has_output_level = has_output_level,
+        .samples = {},
     });
     for (const Resolution& resolution : resolutions.subspan(1)) {
       Level& level = plan_->levels.emplace_back(make_level(resolution, low));
-      if (&resolution != &resolutions.back())
-        low = level.result = allocate(resolution.area, sizeof(int32_t));
+      const bool is_inner = !has_output_level || &resolution != &resolutions.back();
+      if (is_inner) low = level.result = allocate(resolution.area, sizeof(int32_t));
     }
+    plan_->tile_components.back().samples = low;
   }
 
   Level make_level(const Resolution& resolution, PlaneView low) {
@@ -123,7 +135,7 @@ class Planner {
     level.y0 = static_cast<int32_t>(area.y0 % 2);
     level.x1 = level.x0 + static_cast<int32_t>(area.width());
     level.y1 = level.y0 + static_cast<int32_t>(area.height());
-    level.narrow = std::ranges::all_of(details, &Subband::narrow);
+    level.narrow = (wide_levels_ >> details[0].finer_levels & 1) == 0;
     level.subbands[0] = low;
     level.scales[0] = Irreversible97::gain(Orientation::ll);
     for (Subband& subband : details) {
@@ -155,6 +167,7 @@ class Planner {
 
   Plan* plan_ = nullptr;
   unsigned reduce_ = 0;
+  uint64_t wide_levels_ = 0;
   MainHeader header_;
   TileParts parts_;
   CodingParameters coding_;

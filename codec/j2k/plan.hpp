@@ -75,6 +75,8 @@ struct Subband {
   /// What one unit of an irreversible index is worth. Indices carry one bit of fraction.
   float step = 0;
   Orientation orientation = Orientation::ll;
+  /// How many levels follow the one that it goes into.
+  uint8_t finer_levels = 0;
   uint8_t style = 0;
   uint8_t roi_shift = 0;
   bool reversible = false;
@@ -103,7 +105,7 @@ struct Level {
   PlaneView subbands[4];
   /// What the samples of each are multiplied by on loading, if irreversible.
   float scales[4] = {};
-  /// Unused by a tile-component's last level, which goes on to the output.
+  /// Of an inner level.
   PlaneView result;
   bool narrow = false;
 
@@ -117,10 +119,13 @@ struct TileComponent {
   bool leads_transform = false;
   /// Within the component, after any reduction. Never empty.
   uint32_t x = 0, y = 0, width = 0, height = 0;
-  /// Into the plan's levels, coarsest first.
-  uint32_t first_level = 0, levels = 0;
-  /// The lowest subband: the samples themselves if there are no levels.
-  PlaneView lowest;
+  /// Into the plan's levels, coarsest first. The inner ones leave their result in the buffer.
+  uint32_t first_level = 0, inner_levels = 0;
+  /// True if one more level follows, which goes straight on to the output. It is the same for
+  /// joined tile-components, and so is whether that level is narrow.
+  bool has_output_level = false;
+  /// What goes to the output if no such level does.
+  PlaneView samples;
 
   /// How many tile-components, from this one on, are finished together.
   [[nodiscard]] size_t joined() const { return leads_transform ? 3 : 1; }
@@ -136,10 +141,15 @@ struct Plan {
   uint64_t coefficient_bytes = 0;
   /// The first thing found wrong that leaves a picture.
   std::string damage;
-};
 
-/// What to say when a block decoder reports damage.
-inline constexpr const char* kDamagedBlock = "a code-block's data is damaged";
+  [[nodiscard]] std::string describe_damage(bool blocks_are_intact) const {
+    return damage.empty() && !blocks_are_intact ? "a code-block's data is damaged" : damage;
+  }
+
+  [[nodiscard]] const Level& output_level(const TileComponent& part) const {
+    return levels[part.first_level + part.inner_levels];
+  }
+};
 
 /// What ordinary frames of this shape need, for budgets that are kept before planning.
 uint64_t estimate_plan_bytes(const ImageInfo& image);

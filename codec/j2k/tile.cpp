@@ -61,6 +61,7 @@ class ResolutionBuilder {
         .plane = {0, band.stride},
         .step = std::ldexp(1 + static_cast<float>(step.mantissa) / 2048, range - step.exponent - 1),
         .orientation = orientation,
+        .finer_levels = static_cast<uint8_t>(finer_levels_),
         .style = parameters_.coding.block_style,
         .roi_shift = parameters_.roi_shift,
         .reversible = parameters_.coding.reversible,

@@ -1,0 +1,37 @@
+# The real kernel source, compiled as C++ against a stand-in for the CUDA runtime.
+emulated_kernels = []
+foreach kernel : cuda_kernel_sources
+  emulated_kernels += configure_file(
+    input: 'emulation/kernel.cpp.in',
+    output: fs.stem(kernel) + '.cpp',
+    configuration: {'KERNEL': 'cuda' / fs.name(fs.parent(kernel)) / fs.name(kernel)},
+  )
+endforeach
+
+emulation_include = include_directories('emulation')
+cuda_emulated_lib = static_library('cudaemulated',
+  cuda_host_sources,
+  emulated_kernels,
+  'emulation/fibers.cpp',
+  'emulation/runtime.cpp',
+  cpp_args: ['-fno-strict-aliasing', '-fcf-protection=none'],
+  include_directories: emulation_include,
+  dependencies: codec_dep,
+  gnu_symbol_visibility: 'inlineshidden',
+)
+cuda_emulated_dep = declare_dependency(
+  link_with: cuda_emulated_lib,
+  compile_args: '-DCUDAINTRA_HAVE_CUDA',
+  dependencies: codec_dep,
+)
+
+test('emulated-backend',
+  executable('emulated_backend_test', 'cuda_backend.cpp',
+    dependencies: [backend_tests_dep, cuda_emulated_dep]),
+  suite: 'sanitize', timeout: 1800)
+
+if have_cuda
+  test('gpu-backend',
+    executable('gpu_backend_test', 'cuda_backend.cpp', dependencies: [backend_tests_dep, cuda_dep]),
+    suite: 'gpu', timeout: 900)
+endif

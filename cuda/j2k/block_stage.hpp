@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "cuda/j2k/block_order.hpp"
+#include "cuda/runtime/upload.hpp"
+
+namespace cudaintra::cuda {
+
+/// What launches must know about a frame's blocks, or a batch's.
+struct BlockCensus {
+  static BlockCensus of(const j2k::Plan& plan);
+  void add(const BlockCensus& other);
+
+  uint32_t blocks = 0, coded_blocks = 0;
+  /// The most in any one frame.
+  uint32_t most_blocks = 0;
+  /// The most that any one block needs.
+  size_t masks = 0;
+};
+
+/// Decodes the code-blocks of a batch into their frames' subbands. Reused from batch to batch.
+class BlockStage {
+ public:
+  /// Larger batches are decoded by fewer warps, rather than pass `scratch_budget` bytes.
+  BlockStage(const Resources& resources, uint64_t scratch_budget);
+
+  void clear();
+  void add(const j2k::FrameView& frame, const BlockCensus& census);
+  void add_records(Upload& records);
+  void enqueue(uint8_t* records, cudaStream_t stream);
+
+  /// Once the stream is done.
+  [[nodiscard]] bool is_intact(size_t frame) const;
+
+ private:
+  const Resources& resources_;
+  uint64_t scratch_budget_;
+  std::vector<BatchFrame> frames_;
+  Slot<BatchFrame> frames_slot_;
+  BlockCensus census_;
+  Pool::Block scratch_, damaged_;
+};
+
+}  // namespace cudaintra::cuda

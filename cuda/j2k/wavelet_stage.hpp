@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "cuda/j2k/wavelet.hpp"
+#include "cuda/runtime/upload.hpp"
+
+namespace cudaintra::cuda {
+
+/// Takes the subbands of a batch to their targets, with one launch for each kind of level.
+/// Reused from batch to batch.
+class WaveletStage {
+ public:
+  void clear();
+  /// `targets` is indexed by component.
+  void add(const j2k::Plan& plan, uint8_t* coefficients, std::span<const SampleTarget> targets);
+  void add_records(Upload& records);
+
+  void enqueue_inner_levels(uint8_t* records, cudaStream_t stream) const;
+  /// The only launches that write the targets.
+  void enqueue_output(uint8_t* records, cudaStream_t stream) const;
+
+ private:
+  struct Group {
+    std::vector<WaveletJob> jobs;
+    uint32_t patches = 0;
+    Slot<WaveletJob> slot;
+  };
+
+  void add_output(const j2k::Plan& plan, std::span<const j2k::TileComponent> joined,
+                  uint8_t* coefficients, std::span<const SampleTarget> targets);
+  void enqueue(bool inner, uint8_t* records, cudaStream_t stream) const;
+
+  std::map<WaveletKind, Group> groups_;
+};
+
+}  // namespace cudaintra::cuda

@@ -1,0 +1,84 @@
+#include "cuda/output/frame_output.hpp"
+
+#include "cuda/output/pack.hpp"
+
+namespace cudaintra::cuda {
+namespace {
+
+/// Staged rows are aligned for the kernels' widest stores.
+size_t staged_pitch(const PlaneSize& size) {
+  return round_up(size.row_bytes, 16);
+}
+
+size_t staged_bytes(const OutputSpec& output) {
+  size_t bytes = 0;
+  for (size_t plane = 0; plane < plane_count(output); ++plane) {
+    const PlaneSize size = plane_size(output, plane);
+    bytes += staged_pitch(size) * size.rows;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+Footprint FrameOutput::footprint(const Job& job) {
+  const size_t picture = staged_bytes(*job.output);
+  const size_t scratch = OutputRoute(*job.output).scratch_bytes();
+  // A staged picture is on the host twice: pinned, and in the destination.
+  return {Pool::allocation_size(picture + scratch),
+          job.destination.on_device ? 0 : Pool::allocation_size(picture) + picture};
+}
+
+FrameOutput::FrameOutput(const Job& job, const Resources& resources, Upload& upload)
+    : job_(job),
+      tables_(resources.color_tables()),
+      route_(*job.output),
+      palettes_(route_.palettes()),
+      palettes_slot_(upload.add(palettes_)),
+      staged_bytes_(job.destination.on_device ? 0 : staged_bytes(*job.output)),
+      planes_(job.destination.planes) {
+  if (const size_t bytes = staged_bytes_ + route_.scratch_bytes(); bytes > 0) {
+    device_ = resources.device->acquire(bytes);
+  }
+  if (staged_bytes_ > 0) {
+    pinned_ = resources.pinned->acquire(staged_bytes_);
+    uint8_t* next = device_.get();
+    for (size_t plane = 0; plane < planes_.size(); ++plane) {
+      const PlaneSize size = plane_size(*job.output, plane);
+      planes_[plane] = {next, staged_pitch(size)};
+      next += staged_pitch(size) * size.rows;
+    }
+  }
+  route_.aim(planes_, device_.get() + staged_bytes_, targets_);
+}
+
+void FrameOutput::enqueue(uint8_t* uploaded, cudaStream_t stream) const {
+  if (!route_.is_direct()) {
+    launch_pack(route_.packing(planes_, device_.get() + staged_bytes_, palettes_slot_.in(uploaded),
+                               tables_),
+                stream);
+  }
+  if (staged_bytes_ > 0) {
+    check(cudaMemcpyAsync(pinned_.get(), device_.get(), staged_bytes_, cudaMemcpyDeviceToHost,
+                          stream),
+          "downloading a frame");
+  }
+}
+
+void FrameOutput::deliver(TaskGroup& workers) const {
+  // One core copies a fraction of what the bus brings, so each plane is cut into slices.
+  constexpr size_t kSlices = 4;
+  if (staged_bytes_ == 0) return;
+  workers.for_each(planes_.size() * kSlices, [this](size_t task) {
+    const size_t plane = task / kSlices;
+    const size_t slice = task % kSlices;
+    const auto [row_bytes, rows] = plane_size(*job_.output, plane);
+    const Plane& target = job_.destination.planes[plane];
+    const uint8_t* source = pinned_.get() + (planes_[plane].data - device_.get());
+    for (size_t row = rows * slice / kSlices; row < rows * (slice + 1) / kSlices; ++row) {
+      std::memcpy(target.data + row * target.pitch, source + row * planes_[plane].pitch, row_bytes);
+    }
+  });
+}
+
+}  // namespace cudaintra::cuda

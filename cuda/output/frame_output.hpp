@@ -1,0 +1,43 @@
+#pragma once
+
+#include <vector>
+
+#include "codec/output_route.hpp"
+#include "codec/task_group.hpp"
+#include "cuda/runtime/upload.hpp"
+
+namespace cudaintra::cuda {
+
+/// The last steps of a frame, whatever the codec: packing where the components are not the planes,
+/// and the staged copy where the destination is host memory.
+class FrameOutput {
+ public:
+  static Footprint footprint(const Job& job);
+
+  /// Adds what packing needs to the frame's upload.
+  FrameOutput(const Job& job, const Resources& resources, Upload& upload);
+
+  /// Where the codec writes each component.
+  [[nodiscard]] std::span<const SampleTarget> targets() const { return targets_; }
+
+  /// Queues what follows the codec's kernels. `uploaded` is where the upload went.
+  void enqueue(uint8_t* uploaded, cudaStream_t stream) const;
+
+  /// Once the stream is done, takes staged pixels to the destination.
+  void deliver(TaskGroup& workers) const;
+
+ private:
+  const Job& job_;
+  const ColorTables* tables_;
+  OutputRoute route_;
+  std::vector<int32_t> palettes_;
+  Slot<int32_t> palettes_slot_;
+  /// The staged planes, if any, then the route's scratch.
+  Pool::Block device_;
+  Pool::Block pinned_;
+  size_t staged_bytes_ = 0;
+  std::vector<Plane> planes_;
+  std::vector<SampleTarget> targets_;
+};
+
+}  // namespace cudaintra::cuda

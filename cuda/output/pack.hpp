@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "codec/pixels.hpp"
+
+namespace cudaintra::cuda {
+
+void launch_pack(const Packing& packing, cudaStream_t stream);
+
+/// Succeeds if the build has code for the current device. All kernels are built for the same ones.
+cudaError_t probe_kernels();
+
+}  // namespace cudaintra::cuda

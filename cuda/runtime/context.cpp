@@ -1,0 +1,29 @@
+#include "cuda/output/pack.hpp"
+#include "cuda/runtime/handles.hpp"
+
+namespace cudaintra::cuda {
+
+Context::Context(void* handle, std::shared_ptr<void> owner)
+    : handle_(handle), owner_(std::move(owner)) {
+  const ContextGuard guard(*this);
+  check(cudaGetDevice(&device_), "starting the CUDA runtime");
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, device_), "querying the GPU");
+  name_ = properties.name;
+  multiprocessors_ = properties.multiProcessorCount;
+  if (const cudaError_t result = probe_kernels(); result != cudaSuccess) {
+    fail(Fault::device, "this build cannot run on the ", name_, " (compute capability ",
+         properties.major, ".", properties.minor, "): ", cudaGetErrorString(result));
+  }
+}
+
+std::shared_ptr<Context> Context::primary(int device) {
+  const auto context = driver::retain_primary_context(device);
+  return borrow(context.get(), context);
+}
+
+std::shared_ptr<Context> Context::borrow(void* handle, std::shared_ptr<void> owner) {
+  return std::shared_ptr<Context>(new Context(handle, std::move(owner)));
+}
+
+}  // namespace cudaintra::cuda

@@ -1,0 +1,75 @@
+#include "cuda/runtime/driver.hpp"
+
+#include <cuda.h>
+#include <dlfcn.h>
+
+#include "codec/error.hpp"
+
+namespace cudaintra::cuda::driver {
+namespace {
+
+class Driver {
+  // First, because the initialisers below use it.
+  void* library_ = open();
+
+ public:
+  Driver() { check(find<decltype(cuInit)>("cuInit")(0), "starting the NVIDIA driver"); }
+
+  void check(CUresult result, const char* what) const {
+    if (result == CUDA_SUCCESS) return;
+    const char* text = nullptr;
+    error_string(result, &text);
+    fail(Fault::device, what, " failed: ", text != nullptr ? text : "unknown error");
+  }
+
+  decltype(cuGetErrorString)* const error_string =
+      find<decltype(cuGetErrorString)>("cuGetErrorString");
+  decltype(cuDeviceGet)* const get_device = find<decltype(cuDeviceGet)>("cuDeviceGet");
+  decltype(cuDevicePrimaryCtxRetain)* const retain =
+      find<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain");
+  decltype(cuDevicePrimaryCtxRelease)* const release =
+      find<decltype(cuDevicePrimaryCtxRelease)>("cuDevicePrimaryCtxRelease_v2");
+  decltype(cuCtxPushCurrent)* const push = find<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent_v2");
+  decltype(cuCtxPopCurrent)* const pop = find<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent_v2");
+
+ private:
+  static void* open() {
+    void* library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (library == nullptr) fail(Fault::device, "no NVIDIA driver is installed (", dlerror(), ")");
+    return library;
+  }
+
+  template <typename Function>
+  Function* find(const char* name) const {
+    void* symbol = dlsym(library_, name);
+    if (symbol == nullptr) fail(Fault::device, "the NVIDIA driver is too old: it lacks ", name);
+    return reinterpret_cast<Function*>(symbol);
+  }
+};
+
+const Driver& loaded() {
+  static const Driver driver;
+  return driver;
+}
+
+}  // namespace
+
+std::shared_ptr<void> retain_primary_context(int device) {
+  const Driver& driver = loaded();
+  CUdevice handle = 0;
+  driver.check(driver.get_device(&handle, device), concat("finding GPU ", device).c_str());
+  CUcontext context = nullptr;
+  driver.check(driver.retain(&context, handle), "creating a CUDA context");
+  return {context, [&driver, handle](void*) { driver.release(handle); }};
+}
+
+void push_context(void* context) {
+  loaded().check(loaded().push(static_cast<CUcontext>(context)), "entering the CUDA context");
+}
+
+void pop_context() noexcept {
+  CUcontext popped = nullptr;
+  loaded().pop(&popped);
+}
+
+}  // namespace cudaintra::cuda::driver

@@ -1,0 +1,72 @@
+// The CUDA runtime's objects, with owners.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <memory>
+
+#include "codec/error.hpp"
+#include "cuda/cuda.hpp"
+#include "cuda/runtime/driver.hpp"
+
+namespace cudaintra::cuda {
+
+inline void check(cudaError_t result, const char* what) {
+  if (result != cudaSuccess) fail(Fault::device, what, " failed: ", cudaGetErrorString(result));
+}
+
+/// Every runtime call needs one of these. Without it the runtime would open the primary context,
+/// which may not be the pipeline's.
+class ContextGuard {
+ public:
+  explicit ContextGuard(const Context& context) { driver::push_context(context.handle()); }
+  ~ContextGuard() { driver::pop_context(); }
+  ContextGuard(const ContextGuard&) = delete;
+  ContextGuard& operator=(const ContextGuard&) = delete;
+};
+
+/// For clean-up, which has no one to tell of a failure. False if the call failed.
+template <typename Call>
+bool try_in(const Context& context, const Call& call) noexcept {
+  try {
+    const ContextGuard guard(context);
+    return call() == cudaSuccess;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+template <typename Handle, cudaError_t (*kDestroy)(Handle)>
+struct Destroy {
+  const Context* context;
+  void operator()(Handle handle) const {
+    try_in(*context, [handle] { return kDestroy(handle); });
+  }
+};
+
+/// The context must outlive these.
+using Stream = std::unique_ptr<CUstream_st, Destroy<cudaStream_t, cudaStreamDestroy>>;
+using Event = std::unique_ptr<CUevent_st, Destroy<cudaEvent_t, cudaEventDestroy>>;
+
+enum class Priority : uint8_t { normal, high };
+
+/// The stream does not synchronise with the legacy default stream.
+inline Stream make_stream(const Context& context, Priority priority) {
+  const ContextGuard guard(context);
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking,
+                                     priority == Priority::high ? -1 : 0),
+        "creating a stream");
+  return Stream(stream, {&context});
+}
+
+/// A thread that waits for the event sleeps rather than spins.
+inline Event make_event(const Context& context) {
+  const ContextGuard guard(context);
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync),
+        "creating an event");
+  return Event(event, {&context});
+}
+
+}  // namespace cudaintra::cuda

@@ -1,0 +1,83 @@
+// Launches, and the operations between threads. Tests run kernels on a CPU by standing in for
+// <cuda_runtime.h>, so a kernel uses no intrinsic that is not wrapped here or in portable.hpp.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include "codec/portable.hpp"
+#include "cuda/runtime/handles.hpp"
+
+namespace cudaintra::cuda {
+
+inline constexpr int kWarpSize = 32;
+
+template <typename... Parameters, typename... Arguments>
+void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t stream,
+            const Arguments&... arguments) {
+  cudaLaunchConfig_t config{};
+  config.gridDim = grid;
+  config.blockDim = block;
+  config.stream = stream;
+  check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+}
+
+/// All 32 lanes must make these calls together. Thread blocks that use them are one-dimensional.
+namespace warp {
+
+inline constexpr unsigned kAll = 0xFFFFFFFF;
+
+__device__ inline int lane() {
+  return static_cast<int>(threadIdx.x % kWarpSize);
+}
+
+__device__ inline unsigned index_in_grid() {
+  return blockIdx.x * (blockDim.x / kWarpSize) + threadIdx.x / kWarpSize;
+}
+
+__device__ inline void sync() {
+  __syncwarp(kAll);
+}
+
+template <typename T>
+__device__ T from_lane(T value, int source) {
+  return __shfl_sync(kAll, value, source);
+}
+
+/// Lanes with no such neighbour get their own value.
+template <typename T>
+__device__ T from_left(T value, int distance = 1) {
+  return __shfl_up_sync(kAll, value, distance);
+}
+
+template <typename T>
+__device__ T from_right(T value) {
+  return __shfl_down_sync(kAll, value, 1);
+}
+
+__device__ inline uint32_t lanes_with_same(uint32_t value) {
+  return __match_any_sync(kAll, value);
+}
+
+/// The sum over this lane and those before it.
+__device__ inline uint32_t running_sum(uint32_t value) {
+  UNROLL
+  for (int distance = 1; distance < kWarpSize; distance *= 2) {
+    const uint32_t earlier = from_left(value, distance);
+    if (lane() >= distance) value += earlier;
+  }
+  return value;
+}
+
+}  // namespace warp
+
+/// The whole thread block copies a table, and waits for it.
+template <typename Table>
+__device__ void copy_to_shared(Table& shared, const Table& global) {
+  static_assert(alignof(Table) >= sizeof(uint32_t));
+  for (unsigned i = threadIdx.x; i < sizeof(Table) / sizeof(uint32_t); i += blockDim.x) {
+    reinterpret_cast<uint32_t*>(&shared)[i] = reinterpret_cast<const uint32_t*>(&global)[i];
+  }
+  __syncthreads();
+}
+
+}  // namespace cudaintra::cuda

@@ -1,0 +1,85 @@
+#include "cuda/runtime/pool.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "codec/portable.hpp"
+#include "cuda/runtime/handles.hpp"
+
+namespace cudaintra::cuda {
+
+Pool::Pool(std::shared_ptr<Context> context, Kind kind, uint64_t limit)
+    : context_(std::move(context)), kind_(kind), limit_(limit) {}
+
+Pool::~Pool() {
+  trim(0);
+}
+
+size_t Pool::allocation_size(size_t bytes) {
+  constexpr size_t kSmallest = 4096;
+  return round_up(std::max(bytes, kSmallest), std::max(std::bit_floor(bytes) / 8, kSmallest));
+}
+
+Pool::Block Pool::acquire(size_t bytes) {
+  const size_t size = allocation_size(bytes);
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto fit = idle_.lower_bound(size);
+        fit != idle_.end() && fit->first <= size + size / 2) {
+      Block block(fit->second, {shared_from_this(), fit->first});
+      idle_.erase(fit);
+      return block;
+    }
+  }
+  trim(limit_ - std::min<uint64_t>(limit_, size));
+  uint8_t* data = allocate(size);
+  if (data == nullptr) {
+    trim(0);
+    data = allocate(size);
+  }
+  if (data == nullptr) {
+    fail(Fault::over_limit, "out of ", kind_ == Kind::device ? "GPU" : "pinned host",
+         " memory for ", size, " bytes");
+  }
+  const std::lock_guard lock(mutex_);
+  total_ += size;
+  return Block(data, {shared_from_this(), size});
+}
+
+uint8_t* Pool::reserve(Block& block, size_t bytes) {
+  if (!block || block.get_deleter().size < bytes) {
+    block.reset();
+    block = acquire(bytes);
+  }
+  return block.get();
+}
+
+void Pool::put_back(uint8_t* data, size_t size) {
+  const std::lock_guard lock(mutex_);
+  idle_.emplace(size, data);
+}
+
+void Pool::trim(uint64_t limit) {
+  std::unique_lock lock(mutex_);
+  while (total_ > limit && !idle_.empty()) {
+    const auto smallest = idle_.extract(idle_.begin());
+    total_ -= smallest.key();
+    lock.unlock();
+    try_in(*context_,
+           [&] { return (kind_ == Kind::device ? cudaFree : cudaFreeHost)(smallest.mapped()); });
+    lock.lock();
+  }
+}
+
+uint8_t* Pool::allocate(size_t size) {
+  const ContextGuard guard(*context_);
+  void* data = nullptr;
+  const cudaError_t result = kind_ == Kind::device
+                                 ? cudaMalloc(&data, size)
+                                 : cudaHostAlloc(&data, size, cudaHostAllocDefault);
+  if (result == cudaErrorMemoryAllocation) return nullptr;
+  check(result, "allocating memory");
+  return static_cast<uint8_t*>(data);
+}
+
+}  // namespace cudaintra::cuda

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <cstring>
+#include <span>
+#include <vector>
+
+#include "cuda/runtime/handles.hpp"
+#include "cuda/runtime/resources.hpp"
+
+namespace cudaintra::cuda {
+
+/// Host arrays that go to the device together, in one copy from pinned memory.
+class Upload {
+ public:
+  void clear() {
+    layout_ = {};
+    parts_.clear();
+  }
+
+  /// The array must not change until `stage`.
+  template <typename Range>
+  auto add(const Range& array) {
+    const auto slot = layout_.add<typename Range::value_type>(array.size());
+    parts_.push_back({slot.offset, std::as_bytes(std::span(array))});
+    return slot;
+  }
+
+  [[nodiscard]] size_t size() const { return layout_.size(); }
+
+  /// Gathers the arrays into pinned memory.
+  void stage(Pool& pool) {
+    uint8_t* staged = pool.reserve(staged_, size());
+    for (const auto& [offset, bytes] : parts_) {
+      if (!bytes.empty()) std::memcpy(staged + offset, bytes.data(), bytes.size());
+    }
+  }
+
+  /// The upload must stay as it is until the stream has passed this point.
+  void send(uint8_t* device, cudaStream_t stream) const {
+    check(cudaMemcpyAsync(device, staged_.get(), size(), cudaMemcpyHostToDevice, stream),
+          "uploading");
+  }
+
+ private:
+  struct Part {
+    size_t offset;
+    std::span<const std::byte> bytes;
+  };
+
+  Layout layout_;
+  std::vector<Part> parts_;
+  Pool::Block staged_;
+};
+
+}  // namespace cudaintra::cuda

@@ -1,0 +1,8 @@
+#include "cuda/cuda.hpp"
+#include "tests/backend/backend_test.hpp"
+#include "tests/support/gpu.hpp"
+
+std::unique_ptr<cudaintra::Backend> cudaintra::test::make_backend(const Limits& limits) {
+  if (!why_no_gpu().empty()) fail(Fault::device, why_no_gpu());
+  return cuda::make_j2k_backend(cuda::Context::primary(0), limits);
+}
