@@ -15,6 +15,7 @@ subdir('codec')
 subdir('cuda')
 subdir('gst')
 subdir('tools')
+subdir('samples')
 subdir('tests')
 
 summary({'GPU decoding': have_cuda}, bool_yn: true)
