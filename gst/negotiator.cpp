@@ -24,9 +24,9 @@ std::optional<Negotiator::Choice> Negotiator::choose(OutputSpec wanted) const {
   const Ref<GstCaps> downstream(gst_pad_peer_query_caps(decoder_->srcpad, nullptr));
   for (const PixelFormat* format : wanted.presentation.formats) {
     wanted.format = format;
-    const GstVideoInfo info = video_info(wanted, input_.get());
     for (OutputMemory* memory : memories_) {
       if (!memory->holds(*format)) continue;
+      const GstVideoInfo info = video_info(wanted, input_.get());
       Ref<GstCaps> caps = video_caps(info, *memory);
       if (accepts(downstream.get(), caps.get()))
         return Choice{format, memory, info, std::move(caps)};

@@ -30,7 +30,10 @@ class SystemMemory final : public OutputMemory {
   [[nodiscard]] const char* caps_feature() const override {
     return GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY;
   }
-  [[nodiscard]] bool holds(const PixelFormat& /*format*/) const override { return true; }
+
+  [[nodiscard]] bool holds(const PixelFormat& format) const override {
+    return video_format(format) != GST_VIDEO_FORMAT_UNKNOWN;
+  }
 
   bool decide_allocation(GstVideoDecoder* decoder, GstQuery* query) override {
     PoolOffer offer(query);
@@ -68,6 +71,10 @@ void PoolOffer::store(GstQuery* query) const {
 
 bool PoolOffer::is_usable() const {
   return pool && max_buffers == 0 && !gst_buffer_pool_is_active(pool.get());
+}
+
+GstVideoFormat video_format(const PixelFormat& format) {
+  return gst_video_format_from_string(std::string(format.name).c_str());
 }
 
 Destination planes_of(const GstVideoFrame& frame) {

@@ -43,6 +43,9 @@ struct PoolOffer {
   unsigned size = 0, min_buffers = 0, max_buffers = 0;
 };
 
+/// Unknown if this GStreamer is too old for it.
+GstVideoFormat video_format(const PixelFormat& format);
+
 Destination planes_of(const GstVideoFrame& frame);
 
 OutputMemory& system_memory();

@@ -107,8 +107,7 @@ Ref<GstCaps> template_caps(std::span<OutputMemory* const> memories) {
 
 GstVideoInfo video_info(const OutputSpec& spec, const GstVideoCodecState* input) {
   const ImageInfo& image = spec.image;
-  const GstVideoFormat format =
-      gst_video_format_from_string(std::string(spec.format->name).c_str());
+  const GstVideoFormat format = video_format(*spec.format);
   GstVideoInfo info;
   // Pools count bytes in 32 bits.
   if (image.width > G_MAXINT || image.height > G_MAXINT ||
