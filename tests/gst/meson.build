@@ -14,7 +14,7 @@ foreach name : ['gstreamer-app-1.0', 'gstreamer-check-1.0']
   gst_test_deps += dep
 endforeach
 
-gst_test_sources = files(
+gst_test_sources = [files(
   'clips.cpp',
   'damage_test.cpp',
   'format_test.cpp',
@@ -23,9 +23,11 @@ gst_test_sources = files(
   'pipeline.cpp',
   'plugin_test.cpp',
   'stream_test.cpp',
-)
+)]
 if have_cuda_memory
-  gst_test_sources += files('cuda_memory_test.cpp', 'nvcodec_test.cpp')
+  gst_test_sources += files('cuda_memory_test.cpp', 'handoff_test.cpp', 'nvcodec_test.cpp')
+  gst_test_sources += nvcc_generator.process('gate.cu')
+  gst_test_deps += cudart_dep
 endif
 
 # Finds the plugin through GST_PLUGIN_PATH, and so can be copied to a machine with a GPU.
@@ -40,3 +42,7 @@ test('elements', gst_test,
   suite: 'gst',
   timeout: 600,
 )
+
+if have_cuda_memory
+  subdir('emulated')
+endif
