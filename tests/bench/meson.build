@@ -29,7 +29,7 @@ bench_programs = [
 ]
 # `./run bench` fetches the library and writes this pkg-config file.
 nvjpeg2k_dep = dependency('nvjpeg2k', method: 'pkg-config', required: false, include_type: 'system')
-if is_variable('cudart_dep') and nvjpeg2k_dep.found()
+if have_cuda and nvjpeg2k_dep.found()
   bench_programs += executable('time-nvjpeg2k', 'time_nvjpeg2k.cpp',
     dependencies: [bench_dep, nvjpeg2k_dep, cudart_dep])
 endif
