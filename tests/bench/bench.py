@@ -42,8 +42,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--check", type=positive, metavar="N", help="frames of ours to check; default: all")
     add("--quick", action="store_true", help="for tuning: --runs 1 --seconds 1 --check 2")
     add("--json", type=Path, metavar="FILE", help="also write every figure here")
-    add("--programs", type=Path, required=True, metavar="FOLDER", help="has the timing programs")
-    add("--cache", type=Path, required=True, metavar="FOLDER", help="keeps the encoded frames")
+    add("--programs", type=Path, required=True, metavar="FOLDER", help="./run gives this")
+    add("--cache", type=Path, required=True, metavar="FOLDER", help="./run gives this")
     return parser
 
 
