@@ -2,6 +2,7 @@
 #include "gst/decoder_element.hpp"
 
 #include <mutex>
+#include <string_view>
 
 #include "gst/decode_session.hpp"
 #include "gst/element_class.hpp"
@@ -102,7 +103,37 @@ void interrupt(void* element) {
   if (state.session) state.session->interrupt();
 }
 
+/// Before 1.24, decodebin3 lets a candidate's error end the pipeline instead of trying the next.
+bool is_on_trial_in_old_decodebin(GstElement* element) {
+  const GstObject* parent = GST_OBJECT_PARENT(element);
+  guint major = 0, minor = 0, micro = 0, nano = 0;
+  gst_version(&major, &minor, &micro, &nano);
+  return minor < 24 && parent != nullptr &&
+         std::string_view(G_OBJECT_TYPE_NAME(parent)) == "GstDecodebin3";
+}
+
+// Not the base class's `open`, which would follow the reason with an error that gives none.
+bool open_processor(GstElement* element) {
+  Processor& processor = *state_of(element).processor;
+  try {
+    processor.open(settings_of(element).device_id);
+    return true;
+  } catch (const std::exception& error) {
+    processor.close();
+    const std::string text = concat("No usable GPU: ", error.what());
+    if (is_on_trial_in_old_decodebin(element)) {
+      post_warning(element, text);
+    } else {
+      post_error(element, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND, text);
+    }
+    return false;
+  }
+}
+
 GstStateChangeReturn change_state(GstElement* element, GstStateChange transition) {
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY && !open_processor(element)) {
+    return GST_STATE_CHANGE_FAILURE;
+  }
   // Deactivating the pads waits for both streaming threads.
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) interrupt(element);
   return base_decoder_class().element_class.change_state(element, transition);
@@ -111,14 +142,6 @@ GstStateChangeReturn change_state(GstElement* element, GstStateChange transition
 gboolean close(GstVideoDecoder* decoder) {
   state_of(decoder).processor->close();
   return TRUE;
-}
-
-gboolean open(GstVideoDecoder* decoder) {
-  const bool opened = attempt(decoder, "No usable GPU", [decoder] {
-    state_of(decoder).processor->open(settings_of(decoder).device_id);
-  });
-  if (!opened) close(decoder);
-  return opened;
 }
 
 gboolean start(GstVideoDecoder* decoder) {
@@ -198,7 +221,6 @@ void describe_element(GstElementClass* klass, const DecoderKind& kind) {
 }
 
 void install_decoder_methods(GstVideoDecoderClass* klass) {
-  klass->open = open;
   klass->close = close;
   klass->start = start;
   klass->stop = stop;
