@@ -9,6 +9,8 @@ namespace {
 
 /// A decoder slower than this is not keeping up, and more delay would not help it.
 constexpr GstClockTime kMaxLatency = GST_SECOND;
+/// Until then the average decoding time still shows the loading and allocating at the start.
+constexpr uint64_t kWarmUpFrames = 32;
 
 bool upstream_is_live(GstPad* sink_pad) {
   const Ref<GstQuery> query(gst_query_new_latency());
@@ -142,7 +144,9 @@ void DecodeSession::warn_of_further_frames(const FrameJob& job) {
 // the pipeline skip or stall.
 void DecodeSession::update_latency() {
   const GstClockTime period = std::max<GstClockTime>(container_.nominal_rate().time_of(1), 1);
-  const auto measured = is_live_ ? static_cast<GstClockTime>(stats().decode_time.count()) : 0;
+  const Scheduler::Stats now = stats();
+  const GstClockTime measured =
+      is_live_ && now.frames > kWarmUpFrames ? now.decode_time.count() : 0;
   const GstClockTime needed = std::min((measured / period + 1) * period, kMaxLatency);
   if (needed <= latency_) return;
   latency_ = needed;

@@ -11,9 +11,8 @@ if not have_gstreamer
   subdir_done()
 endif
 
-gst_with_cuda = have_cuda and is_variable('cuda_include_dep')
 gst_cuda_dep = dependency('gstreamer-cuda-1.0', version: '>= 1.24', include_type: 'system',
-  required: get_option('cuda-memory').require(gst_with_cuda, error_message: 'it needs nvcc'))
+  required: get_option('cuda-memory').require(have_cuda, error_message: 'it needs nvcc'))
 have_cuda_memory = gst_cuda_dep.found()
 summary({'CUDA memory output': have_cuda_memory}, bool_yn: true)
 
@@ -37,7 +36,7 @@ gst_args = [
   '-DPACKAGE="@0@"'.format(meson.project_name()),
   '-DPACKAGE_VERSION="@0@"'.format(meson.project_version()),
 ]
-if gst_with_cuda
+if have_cuda
   gst_sources += files('cuda_memory.cpp', 'gpu_processor.cpp')
   gst_args += '-DHAVE_CUDA'
 endif

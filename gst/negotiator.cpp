@@ -17,7 +17,12 @@ GstFlowReturn Negotiator::negotiate(ImageInfo image, Presentation presentation,
 }
 
 GstFlowReturn Negotiator::renegotiate() {
-  return agree(*spec_);
+  const OutputSpec wanted = *spec_;
+  try {
+    return agree(wanted);
+  } catch (const Error&) {
+    return refused(wanted);  // It is too large in the formats that are left.
+  }
 }
 
 std::optional<Negotiator::Choice> Negotiator::choose(OutputSpec wanted) const {
