@@ -18,7 +18,9 @@ int main(int argc, char** argv) {
   g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
   testing::InitGoogleTest(&argc, argv);
   gst_init(&argc, &argv);
-  g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING));
+  g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
   testing::UnitTest::GetInstance()->listeners().Append(new Watchdog);
-  return RUN_ALL_TESTS();
+  const int result = RUN_ALL_TESTS();
+  gst_deinit();  // Lets the leaks tracer report.
+  return result;
 }

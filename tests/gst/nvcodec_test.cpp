@@ -5,7 +5,8 @@
 namespace cudaintra::test {
 namespace {
 
-/// From planar to packed, so that cudaconvert cannot pass buffers through.
+/// From planar to packed, so that cudaconvert cannot pass buffers through. It samples a texture,
+/// which is sure to be exact only for sizes that are powers of two.
 constexpr const char* kConvertAndDownload =
     "cudaconvert ! video/x-raw(memory:CUDAMemory),format=RGBA ! cudadownload ! video/x-raw";
 
@@ -34,7 +35,7 @@ class Nvcodec : public CudaTest {
 INSTANTIATE_FOR_BOTH_HANDOFFS(Nvcodec);
 
 TEST_P(Nvcodec, Converts) {
-  const Clip clip = make_clip(300, {.width = 400, .height = 300});
+  const Clip clip = make_clip(300, {.width = 512, .height = 256});
   Pipeline pipeline(between_app_elements(decoder_to_cuda() + " ! " + kConvertAndDownload));
   start(pipeline, clip);
   expect_pictures(pipeline, clip);
@@ -48,7 +49,7 @@ TEST_P(Nvcodec, Downloads) {
 }
 
 TEST_P(Nvcodec, ReadsBehindATee) {
-  const Clip clip = make_clip(300, {.width = 400, .height = 300});
+  const Clip clip = make_clip(300, {.width = 512, .height = 256});
   Pipeline pipeline(
       between_app_elements(decoder_to_cuda() + " ! tee name=tee ! queue ! " + kConvertAndDownload) +
       " tee. ! queue ! cudadownload ! video/x-raw ! appsink name=other sync=false");

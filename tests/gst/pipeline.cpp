@@ -1,5 +1,6 @@
 #include "tests/gst/pipeline.hpp"
 
+#include <set>
 #include <stdexcept>
 #include <thread>
 
@@ -112,14 +113,21 @@ bool eventually(const std::function<bool()>& condition) {
 }
 
 bool has_element(const char* factory) {
-  return gst_registry_check_feature_version(gst_registry_get(), factory, 0, 0, 0) != 0;
+  GstElementFactory* found = gst_element_factory_find(factory);
+  if (found != nullptr) gst_object_unref(found);
+  return found != nullptr;
 }
 
 std::string why_unusable(const char* factory) {
+  static std::set<std::string> usable;  // Asking a GPU element makes a CUDA context, which is slow.
+  if (usable.contains(factory)) return "";
   if (!has_element(factory)) return std::string("there is no ") + factory + " element";
   Pipeline pipeline(std::string(factory) + " ! fakesink");
-  if (gst_element_set_state(pipeline.bin(), GST_STATE_READY) != GST_STATE_CHANGE_FAILURE) return "";
-  return pipeline.errors().at(0);
+  if (gst_element_set_state(pipeline.bin(), GST_STATE_READY) == GST_STATE_CHANGE_FAILURE) {
+    return pipeline.errors().at(0);
+  }
+  usable.insert(factory);
+  return "";
 }
 
 Pipeline::Pipeline(const std::string& description) {
@@ -233,6 +241,7 @@ Output Pipeline::pull(const char* sink) {
     sample = gst_app_sink_try_pull_sample(app, 20 * GST_MSECOND);
     return sample != nullptr || failed || gst_app_sink_is_eos(app);
   })) << "timed out waiting for a buffer";
+  take_output(gst_app_sink_try_pull_preroll(app, 0));  // It would hold on to the first buffer.
   return take_output(sample);
 }
 

@@ -35,7 +35,7 @@ TEST(Plugin, TheGpuDecoderSaysWhyItCannotOpen) {
   if (!has_element("cudaj2kdec")) GTEST_SKIP() << "built without CUDA";
   Pipeline pipeline("cudaj2kdec cuda-device-id=999 ! fakesink");
   EXPECT_EQ(gst_element_set_state(pipeline.bin(), GST_STATE_READY), GST_STATE_CHANGE_FAILURE);
-  EXPECT_TRUE(pipeline.errors().at(0).starts_with("No usable GPU: "));
+  EXPECT_TRUE(is_one_message_with(pipeline.errors(), "No usable GPU: "));
 }
 
 class Files : public DecoderTest {};

@@ -1,5 +1,5 @@
 # The same elements on the emulated GPU, so that cudaj2kdec is tested where there is no real one.
-emulated_plugin = shared_library('gstcudaintra',
+emulated_plugin = shared_library('gstcudaintra', 'faults.cpp',
   link_whole: gst_elements,
   dependencies: [gst_deps, codec_dep, cuda_emulated_dep],
   link_args: gst_link_args,
@@ -19,7 +19,7 @@ emulated_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
 
 # Nvcodec and Handoff run kernels of their own.
 test('elements-emulated', gst_test,
-  args: '--gtest_filter=*/cudaj2kdec:CudaMemory.*:Plugin.*',
+  args: '--gtest_filter=*/cudaj2kdec:CudaMemory.*:EmulatedFault.*:Plugin.*',
   depends: [emulated_plugin, emulated_driver],
   env: emulated_env,
   suite: 'gst',
