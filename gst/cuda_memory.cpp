@@ -127,9 +127,9 @@ class SharedCudaMemory final : public CudaMemory {
     // Left by a CPU writer, the flag would make the map upload stale pixels over ours.
     GST_MEMORY_FLAG_UNSET(gst_buffer_peek_memory(buffer.get(), 0),
                           GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
-    constexpr auto kFlags = static_cast<GstMapFlags>(GST_MAP_WRITE | int{GST_MAP_CUDA});
+    const auto flags = static_cast<GstMapFlags>(GST_MAP_WRITE | int{GST_MAP_CUDA});
     GstVideoFrame mapping;
-    if (!gst_video_frame_map(&mapping, &info, buffer.get(), kFlags)) return nullptr;
+    if (!gst_video_frame_map(&mapping, &info, buffer.get(), flags)) return nullptr;
     Destination destination = planes_of(mapping);
     gst_video_frame_unmap(&mapping);  // Device addresses outlast the mapping.
     destination.on_device = true;

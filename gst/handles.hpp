@@ -42,7 +42,7 @@ class MappedBuffer {
 
  private:
   Ref<GstBuffer> buffer_;
-  GstMapInfo map_{};
+  GstMapInfo map_;
   bool mapped_;
 };
 

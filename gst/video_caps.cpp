@@ -71,8 +71,11 @@ void copy_container_fields(const GstVideoCodecState& input, GstVideoInfo& info) 
   const GstVideoInfo& from = input.info;
   info.par_n = from.par_n;
   info.par_d = from.par_d;
-  info.interlace_mode = from.interlace_mode;
-  GST_VIDEO_INFO_FIELD_ORDER(&info) = GST_VIDEO_INFO_FIELD_ORDER(&from);
+  // Of a pair of fields only one is decoded, and that is a progressive picture.
+  if (!ContainerInfo(input.caps).has_fields) {
+    info.interlace_mode = from.interlace_mode;
+    GST_VIDEO_INFO_FIELD_ORDER(&info) = GST_VIDEO_INFO_FIELD_ORDER(&from);
+  }
   if (GST_VIDEO_INFO_IS_YUV(&info) && from.chroma_site != GST_VIDEO_CHROMA_SITE_UNKNOWN) {
     info.chroma_site = from.chroma_site;
   }

@@ -24,8 +24,8 @@ class Reader {
     stream_ = gst_cuda_stream_get_handle(stream);
     info_ = cuda_memory_of(output)->info;
     GstMapInfo map;
-    constexpr auto kFlags = static_cast<GstMapFlags>(GST_MAP_READ | int{GST_MAP_CUDA});
-    ASSERT_TRUE(gst_buffer_map(output.buffer.get(), &map, kFlags));
+    const auto flags = static_cast<GstMapFlags>(GST_MAP_READ | int{GST_MAP_CUDA});
+    ASSERT_TRUE(gst_buffer_map(output.buffer.get(), &map, flags));
     check_cuda(cudaMemcpyAsync(copy_, map.data, std::min(map.size, kCapacity),
                                cudaMemcpyDeviceToHost, stream_));
     gst_buffer_unmap(output.buffer.get(), &map);
@@ -33,7 +33,7 @@ class Reader {
 
   [[nodiscard]] Raster wait() const {
     check_cuda(cudaStreamSynchronize(stream_));
-    GstVideoFrame frame{};
+    GstVideoFrame frame;
     frame.info = info_;
     for (unsigned i = 0; i < GST_VIDEO_INFO_N_PLANES(&info_); ++i) {
       frame.data[i] = static_cast<uint8_t*>(copy_) + info_.offset[i];
