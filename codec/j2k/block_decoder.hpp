@@ -114,7 +114,7 @@ HOST_DEVICE bool decode_block(const FrameView& frame, uint32_t index, const Bloc
     const SegmentReader reader(frame.codestream, frame.chunks, block.first_chunk);
     PassDecoder<kStride> passes(block, frame.subbands[block.subband], reader, tables, contexts,
                                 state);
-    is_intact = passes.decode(block.passes);
+    is_intact = passes.decode(block.passes, block.planes);
   }
   write_block(block, frame.subbands[block.subband], state, frame.coefficients);
   return is_intact;

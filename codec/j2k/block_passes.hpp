@@ -24,7 +24,8 @@ class PassDecoder {
         style_(subband.style) {}
 
   /// False if a segmentation symbol shows damage.
-  HOST_DEVICE bool decode(unsigned passes) {
+  HOST_DEVICE bool decode(unsigned passes, unsigned planes) {
+    const bool is_cut = planes_of_passes(passes) < planes;
     bool is_intact = true;
     state_.clear();
     for (unsigned pass = 0; pass < passes; ++pass) {
@@ -39,8 +40,10 @@ class PassDecoder {
         is_raw ? run<Pass::refinement, true>(plane) : run<Pass::refinement, false>(plane);
       } else {
         run<Pass::cleanup, false>(plane);
-        if (has_style(block_style::kSegmentationSymbols))
-          is_intact &= mq_.decode_uniform(4) == 0b1010;
+        if (has_style(block_style::kSegmentationSymbols)) {
+          // Encoders that cut a block short may leave too few bytes for its last symbols.
+          is_intact &= mq_.decode_uniform(4) == 0b1010 || (is_cut && mq_.has_read_all());
+        }
       }
     }
     return is_intact;

@@ -42,6 +42,10 @@ class SegmentReader {
     }
   }
 
+  [[nodiscard]] HOST_DEVICE bool has_read_all() const {
+    return position_ == end_ && next_chunk_ == kNoChunk;
+  }
+
   HOST_DEVICE void drop(int used) {
     bits <<= used;
     count -= used;
@@ -119,6 +123,7 @@ class MqDecoder {
   }
 
   HOST_DEVICE void top_up() { reader_.top_up(); }
+  [[nodiscard]] HOST_DEVICE bool has_read_all() const { return reader_.has_read_all(); }
 
   HOST_DEVICE bool decode(unsigned label) {
     uint32_t& context = contexts_[size_t{label} * kStride];

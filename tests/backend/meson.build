@@ -1,6 +1,9 @@
 backend_tests = static_library('backend_tests',
   'backend_test.cpp',
   'corpus_test.cpp',
+  'damage_test.cpp',
+  'matrix_test.cpp',
+  'pixels_test.cpp',
   dependencies: support_dep,
 )
 backend_tests_dep = declare_dependency(link_whole: backend_tests, dependencies: support_dep)

@@ -26,7 +26,7 @@ cuda_emulated_dep = declare_dependency(
 )
 
 test('emulated-backend',
-  executable('emulated_backend_test', 'cuda_backend.cpp',
+  executable('emulated_backend_test', 'cuda_backend.cpp', 'resources_test.cpp',
     dependencies: [backend_tests_dep, cuda_emulated_dep]),
   suite: 'sanitize', timeout: 1800)
 

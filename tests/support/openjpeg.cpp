@@ -52,9 +52,18 @@ Picture make_picture(const Shape& shape, unsigned seed) {
 Data opj_encode(const Picture& picture, const std::string& options, const std::string& suffix) {
   const Samples& first = picture[0];
   const bool is_deep = first.type.depth > 16;
+  if (is_deep && first.type.is_signed) {
+    // The encoder misreads these. Only the level shift tells them from unsigned ones.
+    constexpr size_t kFirstSsiz = 42;
+    Samples shifted = first;
+    shifted.type.is_signed = false;
+    for (int32_t& value : shifted.values) value += 1 << (first.type.depth - 1);
+    Data stream = opj_encode({shifted}, options);
+    stream[kFirstSsiz] |= 0x80;
+    return stream;
+  }
   const std::string header =
-      is_deep ? concat("PG ML ", first.type.is_signed ? "- " : "+ ", first.type.depth, " ",
-                       first.width, " ", first.height, "\n")
+      is_deep ? concat("PG ML + ", first.type.depth, " ", first.width, " ", first.height, "\n")
               : "";
   Data file(header.begin(), header.end());
   for (const Samples& samples : picture) append_big_endian(samples, file);

@@ -20,7 +20,8 @@ struct Shape {
 Picture make_picture(const Shape& shape, unsigned seed);
 
 /// Lossless unless the options, split at spaces, say otherwise. A `suffix` of "jp2" makes a file.
-/// Only a single component may have more than 16 bits.
+/// Only a single component may have more than 16 bits. The encoder refuses a picture whose width,
+/// height, component count and depth all have a bit in common.
 Data opj_encode(const Picture& picture, const std::string& options = "",
                 const std::string& suffix = "j2k");
 

@@ -34,15 +34,6 @@ void expect_failure(const ProgramResult& result, int exit_code, const std::strin
   EXPECT_EQ(result.out, "");
 }
 
-/// Declares a stream's first component signed, since opj_compress misjudges the depth of deep
-/// signed input.
-void make_signed(Samples& samples, Data& stream) {
-  constexpr size_t kFirstSsiz = 42;
-  stream[kFirstSsiz] |= 0x80;
-  samples.type.is_signed = true;
-  for (int32_t& value : samples.values) value -= 1 << (samples.type.depth - 1);
-}
-
 class Command : public testing::Test {
  protected:
   [[nodiscard]] std::string path(const std::string& name) const { return folder_ / name; }
@@ -142,10 +133,8 @@ TEST_F(Command, WritesOneTwoOrFourBytesASample) {
   };
   for (const auto& [type, header, bytes] : cases) {
     SCOPED_TRACE(header);
-    Picture picture = make_picture({.components = 1, .type = {type.depth, false}}, 3);
-    Data stream = opj_encode(picture);
-    if (type.is_signed) make_signed(picture[0], stream);
-    write_file(input(), stream);
+    const Picture picture = make_picture({.components = 1, .type = type}, 3);
+    write_file(input(), opj_encode(picture));
     ASSERT_EQ(cudaintra({"decode", "--backend", "cpu", input(), output()}).exit_code, 0);
     const Data file = read_file(component(0));
     EXPECT_TRUE(std::string(file.begin(), file.end()).starts_with(header));

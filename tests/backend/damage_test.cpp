@@ -1,0 +1,101 @@
+// Bad frames: a picture or an error that names the cause, and no cost to the frames around them.
+#include <algorithm>
+#include <random>
+
+#include "tests/backend/backend_test.hpp"
+#include "tests/support/openjpeg.hpp"
+
+namespace cudaintra::test {
+namespace {
+
+class Damage : public BackendTest {
+ protected:
+  static size_t find_marker(const Data& stream, uint8_t code) {
+    return std::ranges::search(stream, std::array<uint8_t, 2>{0xFF, code}).begin() - stream.begin();
+  }
+
+  /// Puts each damaged frame whose header can be read between good ones.
+  void expect_good_frames_survive(const Data& good, const std::vector<Data>& damaged) {
+    std::vector<std::shared_ptr<TestJob>> jobs;
+    for (const Data& frame : damaged) {
+      try {
+        jobs.push_back(TestJob::make(frame, {.max_pixels = 1 << 14}));
+        jobs.push_back(TestJob::make(good));
+      } catch (const Error& error) {
+        EXPECT_NE(error.fault(), Fault::device);
+      }
+    }
+    ASSERT_GT(jobs.size(), damaged.size());
+    decode_all(jobs);
+    for (size_t i = 0; i < jobs.size(); i += 2) {
+      ASSERT_TRUE(!jobs[i]->error || jobs[i]->error->fault() != Fault::device)
+          << jobs[i]->error->what();
+      ASSERT_TRUE(samples_match(jobs[i + 1]->picture()[2], source_[2]));
+    }
+  }
+
+  const Picture source_ = make_picture({.width = 45, .height = 37}, 1);
+};
+
+TEST_F(Damage, ACutFrameGivesWhatRemainsAndSaysSo) {
+  Data stream = opj_encode(source_, "-n 3 -r 8,1");
+  stream.resize(stream.size() / 2);
+  const auto job = TestJob::make(stream);
+  decode_all({job});
+  EXPECT_EQ(job->damage, "tile 0: a packet's data is cut short");
+  // The first layer is whole, so the picture is no further from the source than that layer is.
+  EXPECT_TRUE(samples_match(job->picture()[1], source_[1], 255, 1000));
+}
+
+TEST_F(Damage, AMissingEocOrPaddingIsNoDamage) {
+  Data stream = opj_encode(source_, "-n 3");
+  for (const size_t size : {stream.size() + 500, stream.size() - 2}) {
+    stream.resize(size);
+    EXPECT_TRUE(samples_match(decode(TestJob::make(stream))[0], source_[0]));
+  }
+}
+
+TEST_F(Damage, AFrameWithNoPacketsIsAnError) {
+  Data stream = opj_encode(source_, "-n 3");
+  stream.resize(find_marker(stream, 0x93) + 2);
+  const auto job = TestJob::make(stream);
+  decode_all({job});
+  ASSERT_TRUE(job->error);
+  EXPECT_STREQ(job->error->what(), "tile 0: packets are missing");
+}
+
+TEST_F(Damage, SegmentationSymbolsRevealABadBlock) {
+  Data stream = opj_encode(source_, "-n 1 -M 32");
+  stream[stream.size() - 600] ^= 0x15;
+  const auto job = TestJob::make(stream);
+  decode_all({job});
+  EXPECT_EQ(job->damage, "a code-block's data is damaged");
+}
+
+TEST_F(Damage, DiscardingMoreLevelsThanThereAreIsAnError) {
+  const auto job = TestJob::make(opj_encode(source_, "-n 3"), {.reduce = 3});
+  decode_all({job});
+  ASSERT_TRUE(job->error);
+  EXPECT_STREQ(job->error->what(), "cannot discard 3 resolution levels: component 0 has 2");
+}
+
+TEST_F(Damage, MutatedFramesCostNoOtherFrame) {
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  for (const char* options : {"-n 3", "-n 4 -M 63 -r 9,3,1 -b 16,8 -SOP -EPH",
+                              "-n 2 -t 20,20 -d 3,1 -p PCRL -c [16,16]"}) {
+    const Data good = opj_encode(source_, options);
+    std::vector<Data> damaged(100, good);
+    for (Data& frame : damaged) {
+      // Half of the changes go to the headers, where most of the ways to fail are.
+      for (unsigned changes = 1 + random() % 3; changes > 0; --changes) {
+        frame[random() % (random() % 2 == 0 ? 160 : frame.size())] ^= 1 << random() % 8;
+      }
+      if (random() % 4 == 0) frame.resize(random() % frame.size());
+      frame.shrink_to_fit();
+    }
+    expect_good_frames_survive(good, damaged);
+  }
+}
+
+}  // namespace
+}  // namespace cudaintra::test

@@ -1,0 +1,223 @@
+#include "codec/scheduler.hpp"
+
+#include <gtest/gtest.h>
+
+#include <atomic>
+#include <future>
+
+namespace cudaintra {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// What the fake backend does, and what it saw.
+struct Script {
+  Capacity capacity{2, 8, 24, {1000, 1000}};
+  uint64_t frame_bytes = 1;
+  std::atomic<bool> is_open = true;
+  std::atomic<bool> launch_fails = false;
+  std::atomic<bool> settles = true;
+  std::atomic<unsigned> submitted = 0;
+  std::atomic<void*> ordered_stream = nullptr;
+
+  void open() {
+    is_open = true;
+    is_open.notify_all();
+  }
+
+  void await_submitted(unsigned frames) const {
+    for (unsigned seen = submitted; seen < frames; seen = submitted) submitted.wait(seen);
+  }
+};
+
+struct FakeJob : Job {
+  bool is_bad = false;
+};
+
+class FakeLane : public Lane {
+ public:
+  explicit FakeLane(Script& script) : script_(script) {}
+
+  void submit(std::span<Job* const> batch) override {
+    if (script_.launch_fails) fail(Fault::device, "launch failed");
+    script_.submitted += batch.size();
+    script_.submitted.notify_all();
+  }
+
+  void finish(std::span<Job* const> batch) override {
+    script_.is_open.wait(false);
+    // Every other batch overtakes the one before it.
+    std::this_thread::sleep_for(++batches_ % 2 == 0 ? 1ms : 3ms);
+    for (Job* job : batch) job->damage = "decoded";
+  }
+
+  void order_before(void* stream) override { script_.ordered_stream = stream; }
+  bool settle() noexcept override { return script_.settles; }
+
+ private:
+  Script& script_;
+  unsigned batches_ = 0;
+};
+
+class FakeBackend : public Backend {
+ public:
+  explicit FakeBackend(Script& script) : script_(script) {}
+  [[nodiscard]] Capacity capacity() const override { return script_.capacity; }
+  [[nodiscard]] Footprint footprint(const Job& /*job*/) const override {
+    return {script_.frame_bytes, 0};
+  }
+  void prepare(Job& job) override {
+    if (static_cast<FakeJob&>(job).is_bad) fail(Fault::damaged, "bad frame");
+  }
+  std::unique_ptr<Lane> open_lane(TaskGroup& /*workers*/) override {
+    return std::make_unique<FakeLane>(script_);
+  }
+
+ private:
+  Script& script_;
+};
+
+class SchedulerTest : public testing::Test {
+ protected:
+  void start(const Limits& limits = {}) {
+    scheduler_ = std::make_unique<Scheduler>(std::make_unique<FakeBackend>(script_), limits);
+  }
+
+  std::shared_ptr<FakeJob> push(bool on_device = false) {
+    auto job = std::make_shared<FakeJob>();
+    job->destination.on_device = on_device;
+    scheduler_->push(job);
+    return job;
+  }
+
+  /// Input is always waiting, and output is taken at once. Every seventh frame is bad.
+  Scheduler::Stats transcode(size_t frames) {
+    std::vector<std::shared_ptr<FakeJob>> jobs(frames);
+    for (size_t i = 0; i < frames; ++i)
+      (jobs[i] = std::make_shared<FakeJob>())->is_bad = i % 7 == 6;
+    const std::jthread producer([&] {
+      for (const auto& job : jobs) {
+        if (scheduler_->wait_for_room(*job)) scheduler_->push(job);
+      }
+    });
+    for (const auto& job : jobs) {
+      EXPECT_EQ(scheduler_->pop().job, job);
+      EXPECT_EQ(job->error.has_value(), job->is_bad);
+      EXPECT_EQ(job->damage, job->is_bad ? "" : "decoded");
+    }
+    return scheduler_->stats();
+  }
+
+  Script script_;
+  std::unique_ptr<Scheduler> scheduler_;
+};
+
+TEST_F(SchedulerTest, WaitingInputFillsTheBackendAndLeavesInOrder) {
+  start();
+  const auto stats = transcode(400);
+  EXPECT_EQ(stats.peak_in_flight, 24U);
+  EXPECT_EQ(stats.largest_batch, 8U);
+}
+
+TEST_F(SchedulerTest, KeepsToTheFrameLimit) {
+  start({.frames_in_flight = 3});
+  EXPECT_EQ(transcode(60).peak_in_flight, 3U);
+}
+
+TEST_F(SchedulerTest, KeepsToTheMemoryBudget) {
+  script_.frame_bytes = 190;
+  start();
+  EXPECT_EQ(transcode(100).peak_in_flight, 5U);
+}
+
+TEST_F(SchedulerTest, AFrameOverTheBudgetGoesAlone) {
+  script_.frame_bytes = 5000;
+  start();
+  EXPECT_EQ(transcode(10).peak_in_flight, 1U);
+}
+
+TEST_F(SchedulerTest, ALoneFrameIsNotHeldForABatch) {
+  start();
+  transcode(200);
+  const auto job = push();
+  EXPECT_EQ(scheduler_->pop().job, job);
+}
+
+TEST_F(SchedulerTest, InterruptWakesBothSides) {
+  script_.is_open = false;
+  start({.frames_in_flight = 1});
+  push();
+  auto room = std::async(std::launch::async, [&] { return scheduler_->wait_for_room(FakeJob{}); });
+  auto popped = std::async(std::launch::async, [&] { return scheduler_->pop().job; });
+  scheduler_->interrupt();
+  EXPECT_FALSE(room.get());
+  EXPECT_EQ(popped.get(), nullptr);
+  script_.open();
+}
+
+TEST_F(SchedulerTest, AFlushedFrameIsHeldUntilItsBatchEnds) {
+  script_.is_open = false;
+  start();
+  const std::weak_ptr<Job> flushed = push();
+  script_.await_submitted(1);
+  scheduler_->flush();
+  EXPECT_FALSE(flushed.expired());
+  const auto next = push();
+  script_.open();
+  EXPECT_EQ(scheduler_->pop().job, next);
+  scheduler_.reset();
+  EXPECT_TRUE(flushed.expired());
+}
+
+TEST_F(SchedulerTest, AnEarlyFrameLeavesOrderedAndIsReportedLater) {
+  static int stream = 0;
+  script_.is_open = false;
+  start();
+  const auto job = push(true);
+  const auto popped =
+      scheduler_->pop(Scheduler::Handoff::early, [](const Job&) -> void* { return &stream; });
+  EXPECT_EQ(popped.job, job);
+  EXPECT_FALSE(popped.finished);
+  EXPECT_EQ(script_.ordered_stream, &stream);
+  EXPECT_EQ(scheduler_->pop_late(false), nullptr);
+  script_.open();
+  EXPECT_EQ(scheduler_->pop_late(true), job);
+}
+
+TEST_F(SchedulerTest, AFailedBatchIsQuarantinedOnlyIfItCannotSettle) {
+  script_.launch_fails = true;
+  for (const bool settles : {true, false}) {
+    script_.settles = settles;
+    start();
+    const std::weak_ptr<Job> job = push();
+    EXPECT_STREQ(scheduler_->pop().job->error->what(), "launch failed");
+    scheduler_.reset();
+    EXPECT_EQ(job.expired(), settles);
+  }
+}
+
+void run_rounds(DepthController& controller, bool held_back, const std::function<unsigned()>& ready,
+                unsigned most_in_flight) {
+  for (int frame = 0; frame < 2000; ++frame) {
+    if (held_back) controller.note_held_back();
+    controller.note_demand(ready(), std::min(controller.depth(), most_in_flight));
+  }
+}
+
+TEST(DepthController, FollowsDemand) {
+  DepthController controller(100);
+  const auto starved = [] { return 0U; };
+  const auto transcode = [&] { run_rounds(controller, true, starved, 100); };
+  transcode();
+  EXPECT_EQ(controller.depth(), 100U);
+  // A player finds all but the two frames being decoded waiting for it.
+  run_rounds(controller, true, [&] { return controller.depth() - 2; }, 100);
+  EXPECT_EQ(controller.depth(), 3U);
+  transcode();
+  // A live source starves the consumer, but more depth would not help.
+  run_rounds(controller, false, starved, 1);
+  EXPECT_EQ(controller.depth(), 2U);
+}
+
+}  // namespace
+}  // namespace cudaintra

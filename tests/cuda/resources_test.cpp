@@ -1,0 +1,63 @@
+// What the CUDA backend asks of the device, which only the emulated one can tell.
+#include "cuda/cuda.hpp"
+#include "tests/backend/backend_test.hpp"
+#include "tests/cuda/emulation/device.hpp"
+#include "tests/support/openjpeg.hpp"
+
+namespace cudaintra::test {
+namespace {
+
+using emulation::device;
+
+class EmulatedDevice : public BackendTest {
+ protected:
+  void restart(const Limits& limits) {
+    scheduler_.reset();
+    scheduler_ = std::make_unique<Scheduler>(make_backend(limits), limits);
+  }
+
+  void decode_copies(size_t count) {
+    std::vector<std::shared_ptr<TestJob>> jobs(count);
+    for (auto& job : jobs) job = TestJob::make(stream_, {}, "");
+    decode_all(jobs);
+    for (const auto& job : jobs) ASSERT_TRUE(samples_match(job->picture()[0], source_[0]));
+  }
+
+  const Picture source_ = make_picture({.width = 96, .height = 64}, 1);
+  const Data stream_ = opj_encode(source_, "-n 3 -b 16,16");
+};
+
+TEST_F(EmulatedDevice, NothingIsAllocatedInSteadyState) {
+  restart({.frames_in_flight = 1});
+  decode_copies(1);
+  const uint64_t allocations = device().allocations;
+  decode_copies(20);
+  EXPECT_EQ(device().allocations, allocations);
+}
+
+TEST_F(EmulatedDevice, MemoryStaysWithinTheBudgetAndIsAllGivenBack) {
+  constexpr uint64_t kBudget = 4 << 20;
+  restart({.device_bytes = kBudget});
+  device().peak_device_bytes = 0;
+  decode_copies(150);
+  EXPECT_GT(device().peak_device_bytes, kBudget / 2);
+  EXPECT_LE(device().peak_device_bytes, kBudget);
+  scheduler_.reset();
+  EXPECT_EQ(device().device_bytes, 0U);
+}
+
+TEST_F(EmulatedDevice, EachFailedCallIsADeviceError) {
+  for (uint64_t call = 1;; ++call) {
+    restart({.frames_in_flight = 1});
+    const auto job = TestJob::make(stream_, {}, "RGBA");
+    device().failing_call = device().calls + call;
+    decode_all({job});
+    const bool has_failed = device().calls >= device().failing_call.exchange(0);
+    ASSERT_EQ(job->error.has_value(), has_failed) << "call " << call;
+    if (!has_failed) break;
+    EXPECT_EQ(job->error->fault(), Fault::device);
+  }
+}
+
+}  // namespace
+}  // namespace cudaintra::test
