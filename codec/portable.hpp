@@ -74,6 +74,8 @@ HOST_DEVICE T load(const void* address) {
   if constexpr (sizeof(T) == 4 && alignof(T) == 4) {
     const unsigned word = __ldg(static_cast<const unsigned*>(address));
     memcpy(&value, &word, sizeof(T));
+  } else if constexpr (sizeof(T) <= 2) {
+    value = __ldg(static_cast<const T*>(address));
   } else if constexpr (sizeof(T) == 8 && alignof(T) == 8) {
     const uint2 words = __ldg(static_cast<const uint2*>(address));
     memcpy(&value, &words, sizeof(T));

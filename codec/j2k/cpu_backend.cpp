@@ -2,8 +2,9 @@
 #include <atomic>
 
 #include "codec/host_memory.hpp"
-#include "codec/j2k/block_decoder.hpp"
+#include "codec/j2k/classic/block_decoder.hpp"
 #include "codec/j2k/cpu_wavelet.hpp"
+#include "codec/j2k/ht/cpu_block.hpp"
 #include "codec/j2k/j2k.hpp"
 #include "codec/output_route.hpp"
 #include "codec/recycler.hpp"
@@ -42,7 +43,12 @@ bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {
   thread_local std::vector<Mask> masks;
   bool is_intact = true;
   for (size_t index = begin; index < end; ++index) {
-    const size_t needed = masks_needed(frame.blocks[index]);
+    const CodeBlock& block = frame.blocks[index];
+    if (block.is_ht) {
+      is_intact &= ht::decode_block(frame, block);
+      continue;
+    }
+    const size_t needed = masks_needed(block);
     if (masks.size() < needed) masks.resize(needed);
     uint32_t contexts[context::kCount];
     is_intact &= decode_block<1>(frame, index, kTables, contexts, masks.data());

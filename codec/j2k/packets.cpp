@@ -34,10 +34,16 @@ unsigned passes_in_segment(uint8_t style, unsigned pass, unsigned end) {
   return count;
 }
 
-uint32_t read_length(HeaderBits& bits, unsigned length_bits, unsigned passes) {
+/// An HT set has a cleanup segment of one pass, and a refinement segment of up to two.
+unsigned passes_in_ht_segment(unsigned pass, unsigned end) {
+  return kind_of_pass(pass) == Pass::significance ? std::min(2U, end - pass) : 1;
+}
+
+/// B.10.7.1.
+unsigned length_field_bits(unsigned length_bits, unsigned passes) {
   const unsigned count = length_bits + std::bit_width(passes) - 1;
   if (count > 32) fail(Fault::damaged, "a code-block's length has ", count, " bits");
-  return bits.bits(count);
+  return count;
 }
 
 }  // namespace
@@ -67,7 +73,7 @@ bool PacketReader::read_packet(const Precinct& precinct) {
   if (headers.empty()) return false;
   skip_marker(body_, marker::kSop, kSopBytes);
   read_header(headers, precinct);
-  read_body(precinct.is_wanted);
+  read_body(precinct);
   return true;
 }
 
@@ -96,49 +102,122 @@ void PacketReader::read_grid(HeaderBits& bits, const Precinct& precinct, const B
         if (!bits.bit()) continue;
       } else {
         if (inclusion.read(bits, x, y, layer + 1) > layer) continue;
-        const int planes = grid.planes - static_cast<int>(zero_planes.read(bits, x, y, 512));
-        if (planes < 1) fail(Fault::damaged, "a code-block has passes but no bit-planes");
-        if (planes > kMaxPlanes)
-          fail(Fault::unsupported, "a code-block has ", planes, " bit-planes");
-        plan_->blocks[block].planes = planes;
+        include_block(state_of(block), static_cast<int>(zero_planes.read(bits, x, y, 512)),
+                      precinct.style, grid);
       }
       read_lengths(bits, block, precinct.style);
     }
   }
 }
 
+void PacketReader::include_block(BlockState& state, int zero_planes, uint8_t style,
+                                 const BlockGrid& grid) {
+  const bool may_be_ht = (style & block_style::kHighThroughput) != 0;
+  const int planes = grid.planes - zero_planes;
+  if (planes < 1) fail(Fault::damaged, "a code-block has passes but no bit-planes");
+  if (const int most = may_be_ht ? grid.planes : planes; most > kMaxPlanes) {
+    fail(Fault::unsupported, "a code-block has ", most, " bit-planes");
+  }
+  state.planes = planes;
+  state.subband_planes = grid.planes;
+  state.coder = may_be_ht ? Coder::undecided : Coder::classic;
+}
+
 void PacketReader::read_lengths(HeaderBits& bits, uint32_t block, uint8_t style) {
   BlockState& state = state_of(block);
   const unsigned end = state.passes + read_pass_count(bits);
-  if (planes_of_passes(end) > plan_->blocks[block].planes) {
+  if (planes_of_passes(end) > state.planes) {
     fail(Fault::damaged, "a code-block has more passes than its bit-planes allow");
   }
   while (state.length_bits <= 32 && bits.bit()) ++state.length_bits;
+  if (state.coder == Coder::undecided) read_deciding_length(bits, block, style, end);
   while (state.passes < end) {
-    const unsigned passes = passes_in_segment(style, state.passes, end);
-    contributions_.push_back({block, read_length(bits, state.length_bits, passes),
-                              static_cast<uint8_t>(passes), starts_segment(style, state.passes)});
+    const unsigned passes = state.coder == Coder::ht ? passes_in_ht_segment(state.passes, end)
+                                                     : passes_in_segment(style, state.passes, end);
+    const uint32_t length = bits.bits(length_field_bits(state.length_bits, passes));
+    contributions_.push_back({block, length, state.passes, static_cast<uint8_t>(passes)});
     state.passes += passes;
   }
 }
 
-void PacketReader::read_body(bool is_wanted) {
+/// The length is first read as that of an HT cleanup segment, ending with the last pass that could
+/// be one. If it is not one, it is the start of a longer field for all the new passes: those are
+/// placeholders if it is zero, and classic otherwise.
+void PacketReader::read_deciding_length(HeaderBits& bits, uint32_t block, uint8_t style,
+                                        unsigned end) {
+  BlockState& state = state_of(block);
+  const bool is_mixed = (style & block_style::kMixed) != 0;
+  const auto cleanup = static_cast<uint8_t>((end - 1) / 3 * 3);
+  const unsigned count =
+      cleanup < state.passes ? 0 : length_field_bits(state.length_bits, cleanup + 1 - state.passes);
+  uint64_t length = bits.bits(count);
+  // Among classic blocks, an HT one shows itself by a length field that is needlessly long.
+  if (length > 1 && (!is_mixed || (state.length_bits > 3 && length >> (count - 1) == 0))) {
+    contributions_.push_back({block, static_cast<uint32_t>(length), cleanup, 1});
+    state.coder = Coder::ht;
+    state.passes = cleanup + 1;
+    return;
+  }
+  const unsigned rest = length_field_bits(state.length_bits, end - state.passes) - count;
+  length = length << rest | bits.bits(rest);
+  state.passes = end;
+  if (length == 0) return;
+  if (!is_mixed) fail(Fault::damaged, "an HT code-block has bytes but no cleanup segment");
+  contributions_.push_back({block, static_cast<uint32_t>(length), 0, state.passes});
+  state.coder = Coder::classic;
+}
+
+void PacketReader::read_body(const Precinct& precinct) {
   for (const Contribution& contribution : contributions_) {
     if (contribution.length > body_.size()) fail(Fault::damaged, "a packet's data is cut short");
-    if (is_wanted) append_chunk(contribution);
+    if (precinct.is_wanted) {
+      state_of(contribution.block).coder == Coder::ht ? add_ht(contribution)
+                                                      : add_classic(contribution, precinct.style);
+    }
     body_ = body_.subspan(contribution.length);
   }
 }
 
-void PacketReader::append_chunk(const Contribution& contribution) {
+void PacketReader::add_classic(const Contribution& contribution, uint8_t style) {
+  CodeBlock& block = plan_->blocks[contribution.block];
+  block.planes = state_of(contribution.block).planes;
+  block.passes += contribution.passes;
+  append_chunk(contribution, starts_segment(style, contribution.first_pass));
+}
+
+/// Each HT set codes the block afresh, so a new one replaces the last. Passes with no bytes after
+/// them are not decoded.
+void PacketReader::add_ht(const Contribution& contribution) {
+  constexpr int kMaxCleanupPlanes = 31;
+  CodeBlock& block = plan_->blocks[contribution.block];
+  BlockState& state = state_of(contribution.block);
+  const bool is_cleanup = kind_of_pass(contribution.first_pass) == Pass::cleanup;
+  if (is_cleanup && contribution.length > 0) {
+    state.ht_set = contribution.first_pass;
+    state.last_chunk = kNoChunk;
+    block.is_ht = true;
+    block.bytes = 0;
+    block.planes = state.subband_planes;
+    block.cleanup_plane = state.planes - planes_of_passes(contribution.first_pass + 1);
+    if (block.planes - block.cleanup_plane > kMaxCleanupPlanes) {
+      fail(Fault::unsupported, "an HT cleanup pass codes ", block.planes - block.cleanup_plane,
+           " bit-planes");
+    }
+  }
+  const unsigned passes = contribution.first_pass + contribution.passes - state.ht_set;
+  if (passes > 3 || (contribution.length == 0 && block.passes == 1)) return;
+  block.passes = passes;
+  append_chunk(contribution, is_cleanup);
+}
+
+void PacketReader::append_chunk(const Contribution& contribution, bool starts_segment) {
   CodeBlock& block = plan_->blocks[contribution.block];
   uint32_t& last = state_of(contribution.block).last_chunk;
   const auto index = static_cast<uint32_t>(plan_->chunks.size());
   (last == kNoChunk ? block.first_chunk : plan_->chunks[last].next) = index;
   last = index;
   plan_->chunks.push_back({static_cast<uint32_t>(body_.data() - plan_->codestream.data()),
-                           contribution.length, kNoChunk, contribution.starts_segment});
-  block.passes += contribution.passes;
+                           contribution.length, kNoChunk, starts_segment});
   block.bytes += contribution.length;
 }
 

@@ -52,6 +52,17 @@ void read_precinct_sizes(ByteReader& reader, CodingStyle& style) {
   }
 }
 
+uint8_t read_block_style(ByteReader& reader) {
+  const uint8_t style = reader.u8();
+  if ((style & block_style::kHighThroughput) != 0) {
+    // Where blocks may be HT, packet headers leave no room for these (T.814 A.4).
+    return style & ~(block_style::kBypass | block_style::kTerminateAll);
+  }
+  if ((style & block_style::kMixed) != 0)
+    fail(Fault::unsupported, "code-block style ", style, " is reserved");
+  return style;
+}
+
 CodingStyle read_coding_style(ByteReader& reader, bool has_precincts) {
   CodingStyle style;
   style.levels = reader.u8();
@@ -63,10 +74,7 @@ CodingStyle read_coding_style(ByteReader& reader, bool has_precincts) {
   }
   style.log_block_width = log_width;
   style.log_block_height = log_height;
-  style.block_style = reader.u8();
-  if (style.block_style >= block_style::kHighThroughput) {
-    fail(Fault::unsupported, "HTJ2K (Part 15) code-blocks are not supported");
-  }
+  style.block_style = read_block_style(reader);
   const uint8_t wavelet = reader.u8();
   if (wavelet > 1) fail(Fault::unsupported, "wavelet ", wavelet, " is not one of Part 1");
   style.reversible = wavelet == 1;

@@ -92,9 +92,14 @@ struct CodeBlock {
   uint32_t first_chunk = kNoChunk;
   uint32_t bytes = 0;
   uint16_t width = 0, height = 0;
-  /// Magnitude bit-planes from the first coded one down.
+  /// Magnitude bit-planes, from the first that may hold a one.
   uint8_t planes = 0;
   uint8_t passes = 0;
+  /// An HT block has the passes of its last HT set: a cleanup segment in the first chunk, and a
+  /// refinement segment in up to two more.
+  bool is_ht = false;
+  /// The last bit-plane that the HT cleanup pass codes; it codes at most 31.
+  uint8_t cleanup_plane = 0;
 };
 
 /// One 2D_SR step (F.3.2): four subbands make the next resolution.
@@ -149,6 +154,15 @@ struct Plan {
   [[nodiscard]] const Level& output_level(const TileComponent& part) const {
     return levels[part.first_level + part.inner_levels];
   }
+};
+
+/// Where a plan's arrays are, for the processor that runs it.
+struct FrameView {
+  const uint8_t* codestream = nullptr;
+  const Chunk* chunks = nullptr;
+  const CodeBlock* blocks = nullptr;
+  const Subband* subbands = nullptr;
+  uint8_t* coefficients = nullptr;
 };
 
 /// What ordinary frames of this shape need, for budgets that are kept before planning.

@@ -4,7 +4,7 @@
 
 #include <cuda_runtime.h>
 
-#include "codec/j2k/block_decoder.hpp"
+#include "codec/j2k/classic/block_decoder.hpp"
 #include "codec/j2k/limits.hpp"
 
 namespace cudaintra::cuda {

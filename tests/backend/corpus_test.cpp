@@ -41,7 +41,6 @@ std::vector<Entry> read_manifest() {
     Row row;
     std::istringstream(line) >> file >> row.component >> row.width >> row.height >> row.depth >>
         row.is_signed >> row.reduce >> row.reference >> row.peak >> row.mse >> row.features;
-    if (row.features.find(",HT") != std::string::npos) continue;
     if (entries.empty() || entries.back().file != file) entries.push_back({file, {}});
     entries.back().rows.push_back(row);
   }

@@ -2,8 +2,8 @@
 // warp. It holds a group in registers and visits only the samples that a pass codes.
 #pragma once
 
-#include "codec/j2k/block_state.hpp"
-#include "codec/j2k/mq_decoder.hpp"
+#include "codec/j2k/classic/block_state.hpp"
+#include "codec/j2k/classic/mq_decoder.hpp"
 
 namespace cudaintra::j2k {
 
@@ -111,8 +111,6 @@ class PassDecoder {
   /// D.3.1.
   template <bool kRaw>
   HOST_DEVICE void propagate(unsigned index, Mask inside, unsigned plane) {
-    // The neighbours that come later in the scan: the one below, and the three to the right.
-    constexpr Mask kLaterNeighbours = 0b11100010;
     const Mask open = inside & ~significant_.mask;
     Mask todo = group::spread(significant_.mask) & open;
     Mask visited = todo;
@@ -122,7 +120,7 @@ class PassDecoder {
       mq_.top_up();
       if (kRaw ? mq_.raw_bit() : mq_.decode(zero_context(position))) {
         make_significant<kRaw>(position);
-        const Mask added = kLaterNeighbours << position & open;
+        const Mask added = group::kLaterNeighbours << position & open;
         todo |= added;
         visited |= added;
       }

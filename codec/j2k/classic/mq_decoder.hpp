@@ -1,7 +1,7 @@
 // The MQ decoder of T.800 Annex C and the raw bits of D.6, without branches in the common case.
 #pragma once
 
-#include "codec/j2k/block_tables.hpp"
+#include "codec/j2k/classic/block_tables.hpp"
 #include "codec/portable.hpp"
 
 namespace cudaintra::j2k {

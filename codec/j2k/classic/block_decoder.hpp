@@ -1,19 +1,10 @@
 // Decodes one classic code-block into its subband.
 #pragma once
 
-#include "codec/j2k/block_passes.hpp"
+#include "codec/j2k/classic/block_passes.hpp"
 #include "codec/j2k/coefficients.hpp"
 
 namespace cudaintra::j2k {
-
-/// Where a plan's arrays are, for the processor that runs it.
-struct FrameView {
-  const uint8_t* codestream = nullptr;
-  const Chunk* chunks = nullptr;
-  const CodeBlock* blocks = nullptr;
-  const Subband* subbands = nullptr;
-  uint8_t* coefficients = nullptr;
-};
 
 /// Turns the decoded bit-planes of a block into magnitudes, a row of a group at a time.
 template <int kStride>

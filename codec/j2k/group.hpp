@@ -1,4 +1,4 @@
-// How the classic block decoder keeps a block's flags and bit-planes.
+// Masks of samples, for the passes that scan a block in stripes.
 //
 // A group is eight columns of a stripe. Its 32 samples and the ring of neighbours around them fit
 // one 64-bit mask, column by column, so that counting bits upwards is the scan order of D.1:
@@ -11,11 +11,8 @@
 //           3      4 | 10  16 ...  52 | 58
 //                 ---+----------------+---
 //           4      5 | 11  17 ...  53 | 59
-//
-// Masks in memory hold only the group's own samples.
 #pragma once
 
-#include "codec/j2k/plan.hpp"
 #include "codec/portable.hpp"
 
 namespace cudaintra::j2k {
@@ -30,6 +27,9 @@ inline constexpr int kColumnBits = 6;
 inline constexpr int kFirstSample = 7;
 /// Row -1 of columns 0 to 7.
 inline constexpr Mask kRowAbove = 0x0001041041041040;
+
+/// From a sample, its neighbours that come later in the scan: one below, and three to the right.
+inline constexpr Mask kLaterNeighbours = 0b11100010;
 
 /// The samples of a group that lie inside a block with this much left of it.
 HOST_DEVICE Mask inside(int columns_left, int rows_left) {
@@ -53,50 +53,5 @@ HOST_DEVICE constexpr unsigned count(unsigned width, unsigned height) {
 }
 
 }  // namespace group
-
-/// A block's masks: an array over its groups for each flag, then for each decoded bit-plane, then
-/// for the rounding bits. Masks lie `kStride` apart, so that the lanes of a warp interleave theirs.
-template <int kStride>
-class BlockState {
- public:
-  enum Flag : uint8_t {
-    significant,
-    negative,
-    /// Coded in this bit-plane's significance propagation pass.
-    visited,
-    refined,
-    flag_count,
-  };
-
-  HOST_DEVICE BlockState(Mask* masks, const CodeBlock& block)
-      : masks_(masks), groups_(group::count(block.width, block.height)) {}
-
-  /// Clears the flags and the first bit-plane; a significance pass starts each later one.
-  HOST_DEVICE void clear() const {
-    for (unsigned i = 0; i < groups_ * (flag_count + 1); ++i) at(i) = 0;
-  }
-
-  [[nodiscard]] HOST_DEVICE Mask& flag(Flag kind, unsigned group) const {
-    return at(kind * groups_ + group);
-  }
-
-  /// Bit-planes count from the first coded one.
-  [[nodiscard]] HOST_DEVICE Mask& plane(unsigned index, unsigned group) const {
-    return at((flag_count + index) * groups_ + group);
-  }
-
- private:
-  [[nodiscard]] HOST_DEVICE Mask& at(unsigned index) const {
-    return masks_[size_t{index} * kStride];
-  }
-
-  Mask* masks_;
-  unsigned groups_;
-};
-
-inline size_t masks_needed(const CodeBlock& block) {
-  return size_t{group::count(block.width, block.height)} *
-         (BlockState<1>::flag_count + planes_of_passes(block.passes) + 1);
-}
 
 }  // namespace cudaintra::j2k

@@ -1,0 +1,126 @@
+// The parallel half of the HT cleanup pass (T.814 7.3.7 and 7.3.8), one quad at a time. A CPU walks
+// along a row of quads; a warp gives each lane one.
+#pragma once
+
+#include "codec/j2k/coefficients.hpp"
+#include "codec/j2k/ht/quads.hpp"
+
+namespace cudaintra::j2k::ht {
+
+/// The exponents of a quad's two lower samples: the left one in the low byte.
+using Exponents = uint16_t;
+
+/// Room for those of a row of quads, and a zero at either end.
+inline constexpr int kRowExponents = 1024 / 2 + 2;
+
+/// A quad's share of MagSgn.
+class QuadBits {
+ public:
+  /// `above` points at the exponents of the quad above; all are zero above the first row.
+  HOST_DEVICE QuadBits(Quad quad, const Exponents* above, const CodeBlock& block) : quad_(quad) {
+    const int largest =
+        greater(greater(above[-1] >> 8, above[0] & 0xFF), greater(above[0] >> 8, above[1] & 0xFF));
+    const uint32_t significant = quad.significant();
+    const bool has_several = (significant & (significant - 1)) != 0;
+    const int bound = (has_several ? greater(largest - 1, 1) : 1) + quad.residual();
+    const int most = block.planes - block.cleanup_plane + 1;
+    is_valid_ = bound <= most;
+    bound_ = lesser(bound, most);
+  }
+
+  /// False if the quad claims magnitudes that its subband cannot have.
+  [[nodiscard]] HOST_DEVICE bool is_valid() const { return is_valid_; }
+
+  [[nodiscard]] HOST_DEVICE int total() const {
+    return count_ones(quad_.significant()) * bound_ - count_ones(quad_.top_bit_known());
+  }
+
+  /// m: at most 32.
+  [[nodiscard]] HOST_DEVICE int count(int sample) const {
+    return is_significant(sample) ? bound_ - static_cast<int>(quad_.top_bit_known() >> sample & 1)
+                                  : 0;
+  }
+
+  [[nodiscard]] HOST_DEVICE bool is_significant(int sample) const {
+    return (quad_.significant() >> sample & 1) != 0;
+  }
+
+  /// From the sample's `count` bits, v: its magnitude less one, above its sign.
+  [[nodiscard]] HOST_DEVICE uint32_t value(int sample, uint32_t bits) const {
+    return bits | (quad_.top_bit() >> sample & 1) << (bound_ - 1);
+  }
+
+  [[nodiscard]] HOST_DEVICE Exponents exponents(const uint32_t (&values)[4]) const {
+    const auto exponent = [&](int sample) {
+      return is_significant(sample) ? 32 - leading_zeros(values[sample] | 1) : 0;
+    };
+    return static_cast<Exponents>(exponent(1) | exponent(3) << 8);
+  }
+
+ private:
+  Quad quad_;
+  int bound_;
+  bool is_valid_;
+};
+
+/// Joins a quad's cleanup values with its refinement, and writes its samples (7.6).
+class QuadWriter {
+ public:
+  HOST_DEVICE QuadWriter(const FrameView& frame, const CodeBlock& block, const QuadGrid& grid)
+      : writer_(block, frame.subbands[block.subband], frame.coefficients),
+        grid_(grid),
+        height_(block.height),
+        plane_(block.cleanup_plane),
+        passes_(block.passes),
+        roi_shift_(frame.subbands[block.subband].roi_shift) {}
+
+  /// True if quads with no significant sample are all zero.
+  [[nodiscard]] HOST_DEVICE bool is_plain() const { return passes_ == 1 && roi_shift_ == 0; }
+
+  HOST_DEVICE void write_zeros(int x, int y) const { write_rows(x, y, {}, 0); }
+
+  /// `x` and `y` count quads.
+  HOST_DEVICE void write(int x, int y, uint32_t significant, const uint32_t (&values)[4]) const {
+    uint32_t magnitudes[4];
+    uint32_t signs = 0;
+    UNROLL
+    for (int i = 0; i < 4; ++i) signs |= (values[i] & 1) << i;
+    if (is_plain()) {
+      UNROLL
+      for (int i = 0; i < 4; ++i)
+        magnitudes[i] = (significant >> i & 1) != 0 ? ((values[i] | 1) + 2) << plane_ : 0;
+    } else {
+      const uint32_t refinement = passes_ > 1 ? grid_.refinements[y * grid_.stride + x] : 0;
+      signs |= refinement >> 4;
+      UNROLL
+      for (int i = 0; i < 4; ++i)
+        magnitudes[i] = refined((significant >> i & 1) != 0, values[i], refinement >> i & 1);
+    }
+    write_rows(x, y, magnitudes, signs);
+  }
+
+ private:
+  /// The magnitude with a midpoint bit after its last decoded one.
+  [[nodiscard]] HOST_DEVICE uint32_t refined(bool is_significant, uint32_t value,
+                                             uint32_t next_bit) const {
+    if (!is_significant && next_bit == 0) return 0;
+    const uint64_t cleanup = is_significant ? uint64_t{value >> 1} + 1 : 0;
+    const bool has_next_bit = !is_significant || passes_ == 3;
+    return undo_roi_shift(has_next_bit ? (4 * cleanup + 2 * next_bit + 1) << (plane_ - 1)
+                                       : (2 * cleanup + 1) << plane_,
+                          roi_shift_);
+  }
+
+  HOST_DEVICE void write_rows(int x, int y, const uint32_t (&magnitudes)[4], uint32_t signs) const {
+    writer_.write<2>(2 * x, 2 * y, {magnitudes[0], magnitudes[2]}, signs);
+    if (2 * y + 1 < height_)
+      writer_.write<2>(2 * x, 2 * y + 1, {magnitudes[1], magnitudes[3]}, signs >> 1);
+  }
+
+  CoefficientWriter writer_;
+  QuadGrid grid_;
+  int height_, plane_, passes_;
+  unsigned roi_shift_;
+};
+
+}  // namespace cudaintra::j2k::ht

@@ -1,0 +1,200 @@
+// Where an HT block's byte-streams lie, and how each is unpacked (T.814 7.1).
+//
+//     cleanup segment:     | MagSgn ->        | MEL ->      <- VLC |
+//     refinement segment:  | SigProp ->                  <- MagRef |
+//
+// No reader leaves its segment, whatever the bytes are.
+#pragma once
+
+#include "codec/j2k/plan.hpp"
+#include "codec/portable.hpp"
+
+namespace cudaintra::j2k::ht {
+
+struct Cleanup {
+  HOST_DEVICE Cleanup(const uint8_t* codestream, const Chunk& chunk)
+      : bytes(codestream + chunk.offset), length(chunk.length) {
+    const uint32_t suffix = length < 2 ? 0 : byte(length - 1) << 4 | (byte(length - 2) & 15);
+    is_valid = suffix >= 2 && suffix <= lesser(length, 4079U);
+    prefix = length - suffix;
+  }
+
+  [[nodiscard]] HOST_DEVICE uint32_t byte(uint32_t index) const {
+    return load<uint8_t>(bytes + index);
+  }
+
+  const uint8_t* bytes;
+  /// Lcup, and Pcup: the length of MagSgn.
+  uint32_t length, prefix;
+  /// If not, nothing may be read.
+  bool is_valid;
+};
+
+/// Two layers may each bring a part of it. Zero beyond either end.
+struct Refinement {
+  HOST_DEVICE Refinement(const uint8_t* codestream, const Chunk* chunks, const CodeBlock& block) {
+    const Chunk& first = chunks[chunks[block.first_chunk].next];
+    const Chunk& last = first.next == kNoChunk ? first : chunks[first.next];
+    head = codestream + first.offset;
+    tail = codestream + last.offset;
+    head_length = first.length;
+    length = first.length + (first.next == kNoChunk ? 0 : last.length);
+  }
+
+  [[nodiscard]] HOST_DEVICE uint32_t byte(uint32_t index) const {
+    if (index >= length) return 0;
+    return load<uint8_t>(index < head_length ? head + index : tail + (index - head_length));
+  }
+
+  const uint8_t *head, *tail;
+  uint32_t head_length, length;
+};
+
+/// The first `length` bytes of a cleanup segment, and `kFill` beyond either end of them.
+template <uint32_t kFill>
+struct Padded {
+  [[nodiscard]] HOST_DEVICE uint32_t byte(uint32_t index) const {
+    return index < length ? load<uint8_t>(bytes + index) : kFill;
+  }
+
+  const uint8_t* bytes;
+  uint32_t length;
+};
+
+/// Bits that are consumed from the least significant one up.
+class BitWindow {
+ public:
+  [[nodiscard]] HOST_DEVICE uint32_t peek() const { return static_cast<uint32_t>(bits_); }
+
+  HOST_DEVICE void drop(int count) {
+    bits_ >>= count;
+    count_ -= count;
+  }
+
+  /// From 0 to 32 bits, which `top_up` has provided.
+  HOST_DEVICE uint32_t take(int count) {
+    const auto value = static_cast<uint32_t>(bits_ & ((uint64_t{1} << count) - 1));
+    drop(count);
+    return value;
+  }
+
+ protected:
+  [[nodiscard]] HOST_DEVICE bool is_low() const { return count_ < 32; }
+
+  HOST_DEVICE void append(uint32_t value, int count) {
+    bits_ |= uint64_t{value} << count_;
+    count_ += count;
+  }
+
+  HOST_DEVICE void append_byte(uint32_t byte, bool is_stuffed) {
+    append(is_stuffed ? byte & 0x7F : byte, is_stuffed ? 7 : 8);
+  }
+
+ private:
+  uint64_t bits_ = 0;
+  int count_ = 0;
+};
+
+/// MagSgn and SigProp: a byte after 0xFF has seven bits.
+template <typename Source>
+class ForwardBits : public BitWindow {
+ public:
+  HOST_DEVICE explicit ForwardBits(const Source& source) : source_(source) {}
+
+  /// Provides 32 bits.
+  HOST_DEVICE void top_up() {
+    while (is_low()) {
+      const uint32_t byte = source_.byte(next_++);
+      append_byte(byte, last_ == 0xFF);
+      last_ = byte;
+    }
+  }
+
+ private:
+  Source source_;
+  uint32_t next_ = 0, last_ = 0;
+};
+
+/// VLC and MagRef: a byte of seven ones has no eighth bit if it comes after one above 0x8F.
+template <typename Source>
+class BackwardBits : public BitWindow {
+ public:
+  HOST_DEVICE explicit BackwardBits(const Source& source) : source_(source), next_(source.length) {}
+
+  /// VLC starts in the upper half of a byte whose lower half counts as ones.
+  HOST_DEVICE void start_with_half(uint32_t byte) {
+    last_ = byte | 15;
+    const uint32_t half = byte >> 4;
+    const bool is_stuffed = (half & 7) == 7;
+    append(is_stuffed ? 7 : half, is_stuffed ? 3 : 4);
+  }
+
+  /// Provides 32 bits.
+  HOST_DEVICE void top_up() {
+    while (is_low()) {
+      const uint32_t byte = source_.byte(--next_);
+      append_byte(byte, last_ > 0x8F && (byte & 0x7F) == 0x7F);
+      last_ = byte;
+    }
+  }
+
+ private:
+  Source source_;
+  uint32_t next_, last_ = 0xFF;
+};
+
+/// The adaptive run-length code of 7.3.3, whose bits are read from the most significant one down.
+class MelDecoder {
+ public:
+  HOST_DEVICE explicit MelDecoder(const Cleanup& cleanup)
+      : cleanup_(cleanup), next_(cleanup.prefix) {}
+
+  HOST_DEVICE bool symbol() {
+    if (run_ == 0) read_run();
+    if (run_ == 1) {
+      run_ = 0;
+      return true;
+    }
+    run_ -= 2;
+    return false;
+  }
+
+ private:
+  HOST_DEVICE void read_run() {
+    // MEL_E of Table 2, a digit for each state.
+    constexpr uint64_t kExponents = 0x5433222111000;
+    const int exponent = static_cast<int>(kExponents >> 4 * state_ & 15);
+    if (count_ < 6) add_byte();
+    if ((bits_ >> --count_ & 1) != 0) {
+      run_ = 2 << exponent;
+      state_ = lesser(state_ + 1, 12);
+    } else {
+      count_ -= exponent;
+      run_ = 2 * (bits_ >> count_ & ((1U << exponent) - 1)) + 1;
+      state_ = greater(state_ - 1, 0);
+    }
+  }
+
+  HOST_DEVICE void add_byte() {
+    // The twelve bits that give the suffix's length count as ones.
+    const bool is_inside = next_ + 1 < cleanup_.length;
+    const uint32_t byte =
+        is_inside ? cleanup_.byte(next_) | (next_ + 2 == cleanup_.length ? 15 : 0) : 0xFF;
+    const int count = after_ff_ ? 7 : 8;
+    bits_ = bits_ << count | (byte & ((1U << count) - 1));
+    count_ += count;
+    after_ff_ = byte == 0xFF;
+    ++next_;
+  }
+
+  Cleanup cleanup_;
+  uint32_t next_;
+  uint32_t bits_ = 0;
+  int count_ = 0;
+  bool after_ff_ = false;
+  int state_ = 0;
+  /// Twice the zeros left, plus one if a one follows them.
+  uint32_t run_ = 0;
+};
+
+}  // namespace cudaintra::j2k::ht
