@@ -25,6 +25,7 @@ dependencies:
   - rapidcheck
   - openjpeg
   - openjph
+  - jxrlib
   - xz
   - numpy
   - pillow

@@ -12,11 +12,10 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from results import Result, Row, markdown_table, our_failures, peer_pixels_are_right
+from results import Result, Row, elements_of, markdown_table, our_failures, peer_pixels_are_right
 from workloads import PACKAGED_PHOTO, WORKLOADS, make_frames
 
 DEFAULT_WORKLOADS = ["dcp-2k", "dcp-4k", "imf-uhd", "archive-hd", "scan-4k"]
-DECODABLE = [name for name, workload in WORKLOADS.items() if workload.suffix == ".j2c"]
 
 
 def positive(text: str) -> int:
@@ -28,11 +27,11 @@ def positive(text: str) -> int:
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
     add = parser.add_argument
-    add("workloads", nargs="*", metavar="WORKLOAD", help=f"{', '.join(DECODABLE)}; default: five")
+    add("workloads", nargs="*", metavar="WORKLOAD", help=f"{', '.join(WORKLOADS)}; default: five")
     add("--seed", type=int, default=0, help="varies the pan and the grain")
     add("--frames", type=positive, help="distinct frames; default: 32, or 1024 small tiles")
     add("--photo", type=Path, default=PACKAGED_PHOTO, help="what the frames are made from")
-    add("--element", help="default: cudaj2kdec, or j2kdec if there is no GPU")
+    add("--element", help="default: cudaj2kdec or cudajxrdec; j2kdec or jxrdec with no GPU")
     add("--system-memory", action="store_true", help="output there instead of CUDA memory")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="a decoder property")
     add("--peers", choices=["all", "gpu", "cpu", "none"], default="all")
@@ -51,8 +50,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = make_parser()
     args = parser.parse_intermixed_args()
     args.workloads = args.workloads or DEFAULT_WORKLOADS
-    if unknown := [name for name in args.workloads if name not in DECODABLE]:
-        parser.error(f"unknown workload {unknown[0]}; choose from {', '.join(DECODABLE)}")
+    if unknown := [name for name in args.workloads if name not in WORKLOADS]:
+        parser.error(f"unknown workload {unknown[0]}; choose from {', '.join(WORKLOADS)}")
     if args.seed < 0 or (args.seconds is not None and not args.seconds > 0):
         parser.error("--seed must not be negative, and --seconds must be positive")
     if not args.photo.is_file():
@@ -90,15 +89,15 @@ class Benchmark:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
         self.gpu = gpu_name()
-        self.element: str = args.element or ("cudaj2kdec" if self.gpu else "j2kdec")
-        on_device = self.element.startswith("cuda") and not args.system_memory
-        self.memory = "cuda" if on_device else "system"
+        self.on_gpu = args.element.startswith("cuda") if args.element else bool(self.gpu)
+        self.memory = "cuda" if self.on_gpu and not args.system_memory else "system"
         self.reduce = dict(pair.partition("=")[::2] for pair in args.set).get("reduce", "0")
         self.notes: list[str] = []
         if not self.gpu and not args.element:
-            self.notes.append("Skipped cudaj2kdec: there is no usable GPU.")
+            self.notes.append("Skipped the CUDA decoders: there is no usable GPU.")
         self.with_cpu_peer = args.peers in ("all", "cpu")
-        self.with_gpu_peer = args.peers in ("all", "gpu")
+        has_j2k = any(WORKLOADS[name].codec == "j2k" for name in args.workloads)
+        self.with_gpu_peer = has_j2k and args.peers in ("all", "gpu")
         if self.with_gpu_peer and (obstacle := self.gpu_peer_obstacle()):
             self.notes.append(f"Skipped nvJPEG2000: {obstacle}.")
             self.with_gpu_peer = False
@@ -125,7 +124,7 @@ class Benchmark:
         return result
 
     def time_ours(self, row: Row, frames: list[Path]) -> None:
-        options = [f"--element={self.element}", f"--memory={self.memory}"]
+        options = [f"--element={row.element}", f"--memory={self.memory}"]
         options += [f"--check={self.args.check or len(frames)}"]
         options += [f"--set={pair}" for pair in self.args.set]
         row.ours = self.time("time-pipeline", frames, options)
@@ -141,16 +140,17 @@ class Benchmark:
         row.cpu_peer = self.time("time-cpu-library", frames, [])
 
     def measure(self, name: str) -> Row:
-        args, row = self.args, Row(name)
+        args, codec = self.args, WORKLOADS[name].codec
+        row = Row(name, args.element or f"{'cuda' if self.on_gpu else ''}{codec}dec")
         try:
             count = args.frames or WORKLOADS[name].frames
             frames = make_frames(name, count, args.seed, args.photo, args.cache)
         except (RuntimeError, OSError) as error:
-            return Row(name, failures=[str(error)])
+            return Row(name, row.element, failures=[str(error)])
         print(f"{name}: timing", file=sys.stderr)
         for wanted, step, complaints in (
             (True, self.time_ours, row.failures),
-            (self.with_gpu_peer, self.time_gpu_peer, row.notes),
+            (self.with_gpu_peer and codec == "j2k", self.time_gpu_peer, row.notes),
             (self.with_cpu_peer, self.time_cpu_peer, row.notes),
         ):
             try:
@@ -166,7 +166,7 @@ class Benchmark:
         output = "CUDA memory" if self.memory == "cuda" else "system memory"
         return [
             f"Hardware: {self.gpu or 'no GPU'}; {cpu_name()}.",
-            f"Decoder: {' '.join([self.element, *args.set])}, to {output}.",
+            f"Decoder: {' '.join([' and '.join(elements_of(rows)), *args.set])}, to {output}.",
             f"Peers: {', '.join(sorted(peers)) or 'none'}.",
             f"Median of {args.runs} x {args.seconds:g} s, seed {args.seed}.",
             *self.notes,
@@ -179,7 +179,7 @@ def main() -> int:
     rows = [benchmark.measure(name) for name in args.workloads]
     conditions = benchmark.conditions(rows)
     remarks = [f"{row.workload}: {text}" for row in rows for text in row.failures + row.notes]
-    print(markdown_table(rows, benchmark.element), end="\n\n")
+    print(markdown_table(rows), end="\n\n")
     print("\n".join(f"- {line}" for line in conditions + remarks))
     if args.json:
         document = {"conditions": conditions, "workloads": [asdict(row) for row in rows]}

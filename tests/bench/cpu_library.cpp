@@ -18,6 +18,7 @@
 #endif
 
 #include "codec/error.hpp"
+#include "tests/bench/jxrlib.hpp"
 #include "tests/bench/owned.hpp"
 
 namespace cudaintra::bench {
@@ -95,9 +96,27 @@ void decode_with_openjph(Bytes codestream, const LibraryOptions& options, Pictur
 }
 #endif
 
+#ifdef CUDAINTRA_HAVE_JXRLIB
+void decode_jpeg_xr(Bytes file, const LibraryOptions& options, Picture& picture) {
+  if (options.reduce != 0) throw std::runtime_error("jxrlib is run at full resolution only");
+  thread_local InterleavedPicture pixels;
+  decode_with_jxrlib(file, pixels);
+  if (options.needs_picture) picture = pixels.split();
+}
+#else
+void decode_jpeg_xr(Bytes /*file*/, const LibraryOptions& /*options*/, Picture& /*picture*/) {
+  throw std::runtime_error("jxrlib was missing when the benchmark was built");
+}
+#endif
+
 }  // namespace
 
-std::string library_for([[maybe_unused]] Bytes codestream) {
+bool is_jpeg_xr(Bytes frame) {
+  return frame.size() >= 3 && std::memcmp(frame.data(), "II\xBC", 3) == 0;
+}
+
+std::string library_for(Bytes codestream) {
+  if (is_jpeg_xr(codestream)) return "jxrlib";
 #ifdef CUDAINTRA_HAVE_OPENJPH
   if (is_high_throughput(codestream)) {
     return concat("OpenJPH ", OPENJPH_VERSION_MAJOR, '.', OPENJPH_VERSION_MINOR, '.',
@@ -108,6 +127,7 @@ std::string library_for([[maybe_unused]] Bytes codestream) {
 }
 
 void decode_with_library(Bytes codestream, const LibraryOptions& options, Picture& picture) {
+  if (is_jpeg_xr(codestream)) return decode_jpeg_xr(codestream, options, picture);
 #ifdef CUDAINTRA_HAVE_OPENJPH
   if (is_high_throughput(codestream)) return decode_with_openjph(codestream, options, picture);
 #endif

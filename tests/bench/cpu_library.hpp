@@ -1,4 +1,4 @@
-// OpenJPEG and OpenJPH: the CPU peers, and the judges of everyone else's pixels.
+// OpenJPEG, OpenJPH and jxrlib: the CPU peers, and the judges of everyone else's pixels.
 #pragma once
 
 #include <string>
@@ -13,7 +13,11 @@ struct LibraryOptions {
   unsigned reduce = 0;
   /// Within the frame, where the library can.
   unsigned threads = 1;
+  /// False spares jxrlib, whose pixels are interleaved, the filling of a Picture.
+  bool needs_picture = true;
 };
+
+bool is_jpeg_xr(Bytes frame);
 
 /// The name and version of the library that decodes this codestream.
 std::string library_for(Bytes codestream);

@@ -5,11 +5,26 @@ endif
 
 openjph_dep = dependency('openjph', version: '>= 0.24', required: false, include_type: 'system')
 bench_deps = [openjpeg_dep, openjph_dep, dependency('threads')]
+bench_sources = ['cpu_library.cpp', 'harness.cpp', 'picture.cpp', 'timing.cpp']
+bench_args = openjph_dep.found() ? ['-DCUDAINTRA_HAVE_OPENJPH'] : []
+
+# Not every jxrlib has a pkg-config file, so it is sought beside OpenJPEG.
+peer_prefix = openjpeg_dep.get_variable(pkgconfig: 'prefix', default_value: '/usr')
+foreach prefix : [peer_prefix, '/usr']
+  if 'jxrlib.cpp' not in bench_sources and fs.exists(prefix / 'include/jxrlib/JXRGlue.h')
+    bench_sources += 'jxrlib.cpp'
+    bench_args += ['-DCUDAINTRA_HAVE_JXRLIB', '-D__ANSI__', '-isystem' + prefix / 'include/jxrlib']
+    foreach name : ['jxrglue', 'jpegxr']
+      bench_deps += cpp.find_library(name, dirs: prefix / 'lib')
+    endforeach
+  endif
+endforeach
+
 bench_dep = declare_dependency(
   include_directories: root_include,
   dependencies: bench_deps,
-  link_with: static_library('bench', 'cpu_library.cpp', 'harness.cpp', 'picture.cpp', 'timing.cpp',
-    cpp_args: openjph_dep.found() ? ['-DCUDAINTRA_HAVE_OPENJPH'] : [],
+  link_with: static_library('bench', bench_sources,
+    cpp_args: bench_args,
     include_directories: root_include,
     dependencies: bench_deps,
   ),

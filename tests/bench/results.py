@@ -26,6 +26,7 @@ class Result:
 @dataclass
 class Row:
     workload: str
+    element: str
     ours: Result | None = None
     gpu_peer: Result | None = None
     cpu_peer: Result | None = None
@@ -36,8 +37,9 @@ class Row:
 
 def our_failures(result: Result, workload: Workload, frames: int) -> list[str]:
     failures = []
-    # Rounding in the 9/7 wavelet differs from one decoder to the next.
-    allowed = 0 if workload.is_lossless else max(2, 2**workload.depth // 1024)
+    # Rounding in the 9/7 wavelet differs from one decoder to the next; JPEG XR is exact.
+    is_exact = workload.is_lossless or workload.codec == "jxr"
+    allowed = 0 if is_exact else max(2, 2**workload.depth // 1024)
     if (peak := result.figures["peak_error"]) > allowed:
         failures.append(f"wrong pixels: off by up to {peak:.0f}, where {allowed} is allowed")
     if (batch := result.figures["largest_batch"]) > frames:
@@ -68,10 +70,13 @@ def whole(value: float) -> str:
     return f"{value:.0f}"
 
 
-def cells(row: Row, element: str) -> dict[str, str]:
+def cells(row: Row, elements: list[str]) -> dict[str, str]:
     return {
         "Workload": row.workload + (" (**invalid**)" if row.failures else ""),
-        f"`{element}`, fps": figure(row.ours, "fps"),
+        **{
+            f"`{element}`, fps": figure(row.ours if element == row.element else None, "fps")
+            for element in elements
+        },
         "nvJPEG2000, fps": figure(row.gpu_peer, "fps"),
         "Ratio": ratio(row.ours, row.gpu_peer),
         "CPU library, fps": figure(row.cpu_peer, "fps"),
@@ -84,9 +89,13 @@ def cells(row: Row, element: str) -> dict[str, str]:
     }
 
 
-def markdown_table(rows: list[Row], element: str) -> str:
+def elements_of(rows: list[Row]) -> list[str]:
+    return sorted({row.element for row in rows})
+
+
+def markdown_table(rows: list[Row]) -> str:
     """Columns that no row fills are left out."""
-    body = [cells(row, element) for row in rows]
+    body = [cells(row, elements_of(rows)) for row in rows]
     titles = [title for title in body[0] if any(line[title] for line in body)]
     lines = [titles, ["---", *["--:"] * (len(titles) - 1)]]
     lines += [[line[title] for title in titles] for line in body]

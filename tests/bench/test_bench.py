@@ -26,10 +26,10 @@ class DriverTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory(suffix=" %s")))
         Image.radial_gradient("L").save(self.folder / "photo.png")
 
-    def bench(self, *options):
-        command = [sys.executable, Path(__file__).with_name("bench.py"), "tiles-256"]
+    def bench(self, *options, workload="tiles-256", element="j2kdec"):
+        command = [sys.executable, Path(__file__).with_name("bench.py"), workload]
         command += ["--programs", PROGRAMS, "--cache", "frames", "--photo", "photo.png"]
-        command += ["--element=j2kdec", "--peers=cpu", "--frames=8", "--seconds=0.2", *options]
+        command += ["--element", element, "--peers=cpu", "--frames=8", "--seconds=0.2", *options]
         return subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
 
     def test_times_and_checks_the_cpu_decoder(self):
@@ -39,6 +39,13 @@ class DriverTest(unittest.TestCase):
         (row,) = json.loads((self.folder / "out.json").read_text())["workloads"]
         self.assertEqual(row["ours"]["figures"]["checked_frames"], 8)
         self.assertEqual(row["ours"]["figures"]["peak_error"], 0)
+
+    @unittest.skipUnless(shutil.which("JxrEncApp"), "needs jxrlib")
+    def test_times_jpeg_xr_beside_jxrlib(self):
+        run = self.bench("--set=max-frames-in-flight=8", workload="jxr-tiles-256", element="jxrdec")
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        self.assertRegex(run.stdout, r"\| jxr-tiles-256 \| [\d.]+ \| [\d.]+ \| [\d.]+x \|")
+        self.assertIn("Peers: jxrlib.", run.stdout)
 
     def test_fails_when_the_decoder_does(self):
         run = self.bench("--set=max-pixels=100", "--peers=none")
@@ -57,11 +64,12 @@ class JudgementTest(unittest.TestCase):
         result = Result("ours", {"peak_error": peak_error, "largest_batch": largest_batch})
         return our_failures(result, WORKLOADS[workload], frames=32)
 
-    def test_only_lossy_workloads_have_a_tolerance(self):
+    def test_only_lossy_jpeg_2000_has_a_tolerance(self):
         self.assertFalse(self.failures("archive-hd"))
         self.assertTrue(self.failures("archive-hd", peak_error=1))
         self.assertFalse(self.failures("imf-uhd", peak_error=1))
         self.assertTrue(self.failures("imf-uhd", peak_error=3))
+        self.assertTrue(self.failures("jxr-hd", peak_error=1))
 
     def test_a_batch_may_not_outnumber_the_frames(self):
         self.assertTrue(self.failures("dcp-2k", largest_batch=33))

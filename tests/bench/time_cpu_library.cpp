@@ -1,4 +1,4 @@
-// Times OpenJPEG or OpenJPH, with a frame on each core.
+// Times OpenJPEG, OpenJPH or jxrlib, with a frame on each core.
 #include <atomic>
 
 #include "tests/bench/cpu_library.hpp"
@@ -12,7 +12,7 @@ namespace {
 constexpr Seconds kWarmUp{0.3};
 
 void time_cpu_library(const Arguments& arguments, const Clip& clip) {
-  const LibraryOptions options{.reduce = arguments.count("reduce")};
+  const LibraryOptions options{.reduce = arguments.count("reduce"), .needs_picture = false};
   std::vector<Picture> pictures(usable_cores());
   std::atomic<size_t> next = 0;
   Meter meter;

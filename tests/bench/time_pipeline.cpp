@@ -21,7 +21,8 @@ namespace cudaintra::bench {
 namespace {
 
 constexpr GstClockTime kFrameDuration = GST_SECOND / 25;
-constexpr const char* kInputCaps = "image/x-jpc, parsed=true, alignment=frame, framerate=25/1";
+constexpr const char* kJ2kCaps = "image/x-jpc, parsed=true, alignment=frame, framerate=25/1";
+constexpr const char* kJxrCaps = "image/jxr, parsed=true, framerate=25/1";
 
 using Caps = Owned<GstCaps, gst_caps_unref>;
 
@@ -80,7 +81,7 @@ class Pipeline {
     GstElement* filter = add("capsfilter");
     GstElement* sink = add("fakesink");
 
-    const Caps input(gst_caps_from_string(kInputCaps));
+    const Caps input(gst_caps_from_string(is_jpeg_xr(clip.frame(0)) ? kJxrCaps : kJ2kCaps));
     const bool on_device = arguments.text("memory") == "cuda";
     const Caps output(
         gst_caps_from_string(on_device ? "video/x-raw(memory:CUDAMemory)" : "video/x-raw"));

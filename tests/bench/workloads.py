@@ -35,8 +35,13 @@ class Workload:
     frames: int = 32
 
     @property
+    def codec(self) -> str:
+        """As in the names of our elements."""
+        return "jxr" if self.encoder == "JxrEncApp" else "j2k"
+
+    @property
     def suffix(self) -> str:
-        return ".jxr" if self.encoder == "JxrEncApp" else ".j2c"
+        return ".jxr" if self.codec == "jxr" else ".j2c"
 
     @property
     def is_lossless(self) -> bool:
@@ -64,6 +69,7 @@ WORKLOADS = {
     "bypass-hd": Workload(1920, 1080, 10, "422", "opj_compress", "-b 32,32 -M 1"),
     "proxy-hd": Workload(1920, 1080, 8, "420", "opj_compress", "-I -r 10 -b 64,64"),
     "tiles-256": Workload(256, 256, 8, "rgb", "opj_compress", "-b 64,64", frames=1024),
+    "jxr-tiles-256": Workload(256, 256, 8, "rgb", "JxrEncApp", "-c 9 -q 0.8", frames=1024),
     "ht-tiles-256": Workload(256, 256, 8, "rgb", "ojph_compress", "-reversible true", frames=1024),
 }
 
