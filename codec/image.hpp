@@ -11,9 +11,25 @@ using Bytes = std::span<const uint8_t>;
 
 enum class ColorSpace : uint8_t { unknown, grey, rgb, yuv, xyz, cmyk };
 
+/// How a sample's integer code is to be read. All but `integer` are linear light, white at 1.
+enum class Encoding : uint8_t {
+  integer,
+  /// Signed, with `fraction_bits` bits after the point.
+  fixed_point,
+  /// The bits of an IEEE 754 binary16, as an unsigned 16-bit code.
+  half,
+  /// The bits of an IEEE 754 binary32.
+  single,
+  /// An 8-bit mantissa, worth code * 2^(E - 136), or 0 if E is 0. E is the fourth component.
+  rgbe,
+};
+
 struct SampleType {
+  /// A 32-bit code is never clamped or offset on its way to a plane.
   uint8_t depth = 0;
   bool is_signed = false;
+  Encoding encoding = Encoding::integer;
+  uint8_t fraction_bits = 0;
   bool operator==(const SampleType&) const = default;
 };
 

@@ -18,6 +18,7 @@ codec_lib = static_library('codec',
   'j2k/plan.cpp',
   'j2k/progression.cpp',
   'j2k/tile.cpp',
+  'jxr/raw_pixels.cpp',
   # No code tests floating-point exceptions or errno, and both keep loops from vectorising.
   cpp_args: ['-fno-trapping-math', '-fno-math-errno'],
   include_directories: root_include,

@@ -37,13 +37,17 @@ bool components_are_planes(const OutputSpec& output) {
   return true;
 }
 
+int32_t highest_value(SampleType type) {
+  return static_cast<int32_t>((1U << (type.depth - 1)) - 1);
+}
+
 int32_t half_range(SampleType type) {
-  return int32_t{1} << (type.depth - 1);
+  return type.depth == 32 ? 0 : highest_value(type) + 1;
 }
 
 SampleTarget int32_target(Plane plane, SampleType type, bool keep_sign) {
-  const int32_t half = half_range(type);
-  return {plane.data, plane.pitch, half, keep_sign && type.is_signed ? 0 : half, 4, 4, 0};
+  const int32_t offset = keep_sign && type.is_signed ? 0 : half_range(type);
+  return {plane.data, plane.pitch, highest_value(type), offset, 4, 4, 0};
 }
 
 SampleTarget channel_target(const PixelFormat& format, std::span<const Plane> planes,
@@ -141,7 +145,8 @@ void OutputRoute::aim(std::span<const Plane> planes, uint8_t* scratch,
     SampleTarget& target = targets[channels[i].component];
     if (is_direct_) {
       target = channel_target(*output_.format, planes, i);
-      target.half = target.offset = half_range(component.type);
+      target.highest = highest_value(component.type);
+      target.offset = half_range(component.type);
       target.shift = output_.format->depth - component.type.depth;
     } else if (target.data == nullptr) {
       const Plane plane{scratch + scratch_offset(i), component.width * sizeof(int32_t)};

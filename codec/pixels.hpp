@@ -15,8 +15,8 @@ struct SampleTarget {
   /// Null if nothing shows the component.
   uint8_t* data = nullptr;
   size_t pitch = 0;
-  /// Half the component's range, and what is added after clamping to it.
-  int32_t half = 0, offset = 0;
+  /// The top of the component's range about zero, and what is added after clamping to it.
+  int32_t highest = 0, offset = 0;
   uint8_t bytes = 0;
   /// Bytes from one sample to the next.
   uint8_t step = 0;
@@ -24,7 +24,7 @@ struct SampleTarget {
 
   /// `value` is centred on zero.
   [[nodiscard]] HOST_DEVICE int32_t code(int32_t value) const {
-    return (clamped(value, -half, half - 1) + offset) << shift;
+    return (clamped(value, -highest - 1, highest) + offset) << shift;
   }
 
   [[nodiscard]] HOST_DEVICE uint8_t* address(size_t x, size_t y) const {

@@ -33,5 +33,6 @@ class Context {
 };
 
 std::unique_ptr<Backend> make_j2k_backend(std::shared_ptr<Context> context, const Limits& limits);
+std::unique_ptr<Backend> make_jxr_backend(std::shared_ptr<Context> context, const Limits& limits);
 
 }  // namespace cudaintra::cuda
