@@ -1,6 +1,8 @@
 threads_dep = dependency('threads')
 
 codec_lib = static_library('codec',
+  'color_tables.cpp',
+  'cpu_packing.cpp',
   'output_route.cpp',
   'pixel_format.cpp',
   'presentation.cpp',
@@ -18,6 +20,7 @@ codec_lib = static_library('codec',
   'j2k/plan.cpp',
   'j2k/progression.cpp',
   'j2k/tile.cpp',
+  'jxr/framer.cpp',
   'jxr/raw_pixels.cpp',
   # No code tests floating-point exceptions or errno, and both keep loops from vectorising.
   cpp_args: ['-fno-trapping-math', '-fno-math-errno'],

@@ -5,6 +5,9 @@
 namespace cudaintra {
 namespace {
 
+/// Of each part of the scratch memory, which holds a LightSurvey and then the channels.
+constexpr size_t kScratchAlignment = 256;
+
 bool widens_to_full_scale(const Channel& channel, const Presentation& presentation) {
   return channel.role != Channel::Role::color || channel.type.depth < 8 ||
          presentation.conversion != Conversion::none;
@@ -62,23 +65,6 @@ SampleTarget channel_target(const PixelFormat& format, std::span<const Plane> pl
 
 }  // namespace
 
-const ColorTables& color_tables() {
-  static const ColorTables tables = [] {
-    ColorTables made{};
-    for (int i = 0; i <= ColorTables::kTop; ++i) {
-      const double share = static_cast<double>(i) / ColorTables::kTop;
-      // SMPTE ST 428-1.
-      made.cinema_to_linear[i] = static_cast<float>(std::pow(share, 2.6) * 52.37 / 48);
-      const double linear = share * share;
-      const double srgb =
-          linear <= 0.0031308 ? 12.92 * linear : 1.055 * std::pow(linear, 1 / 2.4) - 0.055;
-      made.root_to_srgb[i] = static_cast<uint16_t>(std::lround(srgb * 0xFFFF));
-    }
-    return made;
-  }();
-  return tables;
-}
-
 size_t plane_count(const OutputSpec& output) {
   return output.format != nullptr ? output.format->planes() : output.image.components.size();
 }
@@ -108,10 +94,10 @@ OutputRoute::OutputRoute(const OutputSpec& output)
     : output_(output), is_direct_(components_are_planes(output)) {}
 
 size_t OutputRoute::scratch_offset(size_t channel) const {
-  size_t offset = 0;
+  size_t offset = kScratchAlignment;
   for (const Channel& earlier : std::span(output_.presentation.channels).first(channel)) {
     const Component& component = output_.image.components[earlier.component];
-    offset += round_up(sizeof(int32_t) * component.width * component.height, 256);
+    offset += round_up(sizeof(int32_t) * component.width * component.height, kScratchAlignment);
   }
   return offset;
 }
@@ -150,13 +136,13 @@ void OutputRoute::aim(std::span<const Plane> planes, uint8_t* scratch,
       target.shift = output_.format->depth - component.type.depth;
     } else if (target.data == nullptr) {
       const Plane plane{scratch + scratch_offset(i), component.width * sizeof(int32_t)};
-      // A palette's index is used as coded.
-      target = int32_target(plane, component.type, !channels[i].palette.empty());
+      const bool as_coded = !channels[i].palette.empty() || is_linear(output_.presentation.conversion);
+      target = int32_target(plane, component.type, as_coded);
     }
   }
 }
 
-Packing OutputRoute::packing(std::span<const Plane> planes, const uint8_t* scratch,
+Packing OutputRoute::packing(std::span<const Plane> planes, uint8_t* scratch,
                              const int32_t* palettes, const ColorTables* tables) const {
   const ImageInfo& image = output_.image;
   const PixelFormat& format = *output_.format;
@@ -165,8 +151,10 @@ Packing OutputRoute::packing(std::span<const Plane> planes, const uint8_t* scrat
   Packing packing{image.x0, image.y0, image.width, image.height, {}, {}};
   packing.tables = tables;
   packing.conversion = presentation.conversion;
-  packing.premultiplied = channels.back().role == Channel::Role::premultiplied_alpha &&
-                          format.model != PixelFormat::Model::yuv;
+  packing.survey = reinterpret_cast<LightSurvey*>(scratch);
+  packing.reads_yuv = presentation.color_space == ColorSpace::yuv;
+  packing.writes_yuv = format.model == PixelFormat::Model::yuv;
+  packing.premultiplied = channels.back().role == Channel::Role::premultiplied_alpha && !packing.reads_yuv;
   packing.depth = format.depth;
   packing.chroma_dx = format.chroma_dx;
   packing.chroma_dy = format.chroma_dy;

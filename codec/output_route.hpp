@@ -33,7 +33,7 @@ class OutputRoute {
   void aim(std::span<const Plane> planes, uint8_t* scratch,
            std::vector<SampleTarget>& targets) const;
 
-  [[nodiscard]] Packing packing(std::span<const Plane> planes, const uint8_t* scratch,
+  [[nodiscard]] Packing packing(std::span<const Plane> planes, uint8_t* scratch,
                                 const int32_t* palettes, const ColorTables* tables) const;
 
  private:

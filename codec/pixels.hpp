@@ -50,11 +50,14 @@ struct ColorTables {
   float cinema_to_linear[kTop + 1];
   /// 16-bit sRGB for the square root of linear light, which spaces the entries evenly enough.
   uint16_t root_to_srgb[kTop + 1];
+  /// The PQ signal for the fourth root of linear light; 1 is 10000 cd/m2.
+  float fourth_root_to_pq[kTop + 1];
 };
 
 const ColorTables& color_tables();
 
-/// A channel, read from a component's unsigned int32 samples.
+/// A channel, read from a component's int32 samples, which are unsigned unless they are
+/// linear light.
 struct ChannelSource {
   const int32_t* samples = nullptr;
   /// Null if the samples are the channel. Entries are unsigned.
@@ -64,11 +67,16 @@ struct ChannelSource {
   uint8_t depth = 0;
   bool to_full_scale = false;
 
-  /// The sample at or before a point of the image's grid, at another depth.
-  [[nodiscard]] HOST_DEVICE uint32_t read(uint32_t x, uint32_t y, int to_depth) const {
+  /// The sample at or before a point of the image's grid.
+  [[nodiscard]] HOST_DEVICE uint32_t code(uint32_t x, uint32_t y) const {
     const size_t column = index(x, component.dx, component.x0, component.width);
     const size_t row = index(y, component.dy, component.y0, component.height);
-    auto value = static_cast<uint32_t>(samples[row * component.width + column]);
+    return static_cast<uint32_t>(samples[row * component.width + column]);
+  }
+
+  /// The channel there, at another depth.
+  [[nodiscard]] HOST_DEVICE uint32_t read(uint32_t x, uint32_t y, int to_depth) const {
+    uint32_t value = code(x, y);
     if (palette != nullptr) value = palette[lesser(value, palette_size - 1)];
     if (depth >= to_depth) return value >> (depth - to_depth);
     if (!to_full_scale) return value << (to_depth - depth);
@@ -84,6 +92,17 @@ struct ChannelSource {
   }
 };
 
+/// The largest colour and alpha in a frame of linear light. They are the bits of floats that are
+/// not negative, and so compare as those do.
+struct LightSurvey {
+  uint32_t peak = 0, alpha = 0;
+
+  HOST_DEVICE void include(const LightSurvey& other) {
+    peak = greater(peak, other.peak);
+    alpha = greater(alpha, other.alpha);
+  }
+};
+
 /// Everything needed to write a frame whose components are not simply its planes.
 struct Packing {
   static constexpr unsigned kAlphaSource = 4;
@@ -93,10 +112,13 @@ struct Packing {
   ChannelSource sources[kAlphaSource + 1];
   SampleTarget targets[kMaxChannels];
   const ColorTables* tables = nullptr;
+  /// Room for a GPU to survey linear light in.
+  LightSurvey* survey = nullptr;
   Conversion conversion = Conversion::none;
-  bool premultiplied = false;
+  bool premultiplied = false, reads_yuv = false, writes_yuv = false;
   uint8_t depth = 8, chroma_dx = 1, chroma_dy = 1;
 
+  /// Not for linear light, which LinearLight writes.
   HOST_DEVICE void write_pixel(uint32_t x, uint32_t y) const {
     const uint32_t top = (1U << depth) - 1;
     const ChannelSource& opacity = sources[kAlphaSource];

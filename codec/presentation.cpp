@@ -25,6 +25,11 @@ unsigned select_channels(const ImageInfo& image, const ColorOptions& options,
   auto channels = image.channels.empty() ? channels_of_components(image) : image.channels;
   const size_t defined = channels.size();
   const size_t available = std::ranges::count(channels, Role::color, &Channel::role);
+  if (channels.front().type.encoding == Encoding::rgbe) {
+    channels[3].role = Role::color;  // The exponent.
+    result.channels = std::move(channels);
+    return 3;
+  }
   const unsigned colors = count_colors(image, options, available);
   channels.front().role = Role::color;
   if (defined == colors + 1 && available == defined) channels.back().role = Role::alpha;
@@ -62,8 +67,16 @@ ColorSpace three_channel_space(const ImageInfo& image, const ColorOptions& optio
   return names_one(options.hint) ? options.hint : ColorSpace::rgb;
 }
 
+std::pair<Conversion, Colorimetry> linear_conversion(const ColorOptions& options) {
+  if (!options.convert) return {Conversion::linear_clamped, Colorimetry::linear};
+  if (options.to_pq) return {Conversion::linear_to_pq, Colorimetry::pq};
+  return {Conversion::linear_to_srgb, Colorimetry::srgb};
+}
+
 void choose_conversion(const ImageInfo& image, const ColorOptions& options, Presentation& result) {
-  if (result.color_space == ColorSpace::yuv) {
+  if (result.channels.front().type.encoding != Encoding::integer) {
+    std::tie(result.conversion, result.colorimetry) = linear_conversion(options);
+  } else if (result.color_space == ColorSpace::yuv) {
     const bool is_sycc = image.labelled_color == ColorSpace::yuv;
     result.colorimetry = is_sycc ? Colorimetry::sycc : Colorimetry::video;
   } else if (result.color_space == ColorSpace::cmyk) {
@@ -78,11 +91,26 @@ void choose_conversion(const ImageInfo& image, const ColorOptions& options, Pres
   }
 }
 
+Model best_model(const Presentation& result) {
+  if (result.colorimetry == Colorimetry::pq) return Model::yuv;
+  if (result.color_space == ColorSpace::grey) return Model::grey;
+  const bool stays_yuv = result.color_space == ColorSpace::yuv && result.conversion == Conversion::none;
+  return stays_yuv ? Model::yuv : Model::rgb;
+}
+
+bool can_show(const PixelFormat& format, const Presentation& result) {
+  constexpr unsigned kLeastPqDepth = 10;
+  if (result.colorimetry == Colorimetry::pq) {
+    return format.model != Model::grey && format.depth >= kLeastPqDepth;
+  }
+  const Model best = best_model(result);
+  return format.model == best || (best == Model::grey && format.model == Model::rgb);
+}
+
 std::vector<const PixelFormat*> rank_formats(const ImageInfo& image, const Presentation& result) {
-  const bool is_yuv = result.color_space == ColorSpace::yuv;
-  const bool is_grey = result.color_space == ColorSpace::grey;
-  const Model model = is_yuv ? Model::yuv : is_grey ? Model::grey : Model::rgb;
-  int depth = 0;
+  const Model model = best_model(result);
+  const bool is_yuv = model == Model::yuv && result.conversion == Conversion::none;
+  int depth = is_linear(result.conversion) ? 16 : 0;
   for (const Channel& channel : result.channels) depth = std::max<int>(depth, channel.type.depth);
 
   const auto keeps_sampling = [&](const PixelFormat& format) {
@@ -101,9 +129,8 @@ std::vector<const PixelFormat*> rank_formats(const ImageInfo& image, const Prese
 
   std::vector<const PixelFormat*> formats;
   for (const PixelFormat& format : pixel_formats()) {
-    const bool shows_model = format.model == model || (is_grey && format.model == Model::rgb);
     const bool is_444 = format.chroma_dx == 1 && format.chroma_dy == 1;
-    if (shows_model && (is_444 || keeps_sampling(format))) formats.push_back(&format);
+    if (can_show(format, result) && (is_444 || (is_yuv && keeps_sampling(format)))) formats.push_back(&format);
   }
   std::ranges::stable_sort(formats, {}, cost);
   return formats;

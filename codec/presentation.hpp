@@ -6,6 +6,7 @@
 
 #include "codec/image.hpp"
 #include "codec/pixel_format.hpp"
+#include "codec/portable.hpp"
 
 namespace cudaintra {
 
@@ -14,11 +15,18 @@ struct ColorOptions {
   ColorSpace forced = ColorSpace::unknown;
   /// The container's word: the weakest evidence, unless it says XYZ.
   ColorSpace hint = ColorSpace::unknown;
-  /// False keeps XYZ code values.
+  /// False keeps XYZ code values, and only clamps linear light.
   bool convert = true;
+  /// Linear light is converted to BT.2100 PQ instead of sRGB.
+  bool to_pq = false;
 };
 
-enum class Conversion : uint8_t { none, xyz_to_srgb, cmyk_to_rgb };
+enum class Conversion : uint8_t { none, xyz_to_srgb, cmyk_to_rgb, linear_to_srgb, linear_to_pq, linear_clamped, };
+
+/// Whether it starts from floating-point or fixed-point light.
+HOST_DEVICE bool is_linear(Conversion conversion) {
+  return conversion >= Conversion::linear_to_srgb;
+}
 
 /// What the output's code values mean.
 enum class Colorimetry : uint8_t {
@@ -31,10 +39,14 @@ enum class Colorimetry : uint8_t {
   video,
   /// Unconverted XYZ in the R, G and B channels.
   xyz,
+  /// BT.2100 PQ in narrow range, as Y'CbCr or R'G'B'.
+  pq,
+  /// Linear light with the primaries of sRGB.
+  linear,
 };
 
 struct Presentation {
-  /// One grey, three colour or four CMYK channels, then alpha if there is any.
+  /// One grey, three colour or four CMYK or RGBE channels, then alpha if there is any.
   std::vector<Channel> channels;
   ColorSpace color_space = ColorSpace::unknown;
   Conversion conversion = Conversion::none;

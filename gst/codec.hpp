@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "codec/backend.hpp"
 #include "codec/framer.hpp"
@@ -8,12 +9,20 @@
 
 namespace cudaintra::gst {
 
+inline constexpr std::string_view kUpright = "rotate-0";
+
+struct FrameHeader {
+  ImageInfo image;
+  /// A value of the `image-orientation` tag.
+  std::string_view orientation = kUpright;
+};
+
 /// Everything that the decoder elements know about one codec.
 struct Codec {
   const char* name = nullptr;
   const char* sink_caps = nullptr;
   /// Throws Error.
-  ImageInfo (*inspect)(Bytes frame, const DecodeOptions& options) = nullptr;
+  FrameHeader (*inspect)(Bytes frame, const DecodeOptions& options) = nullptr;
   std::unique_ptr<Framer> (*make_framer)() = nullptr;
   std::unique_ptr<Backend> (*make_cpu_backend)(const Limits& limits) = nullptr;
   /// Null in a build without CUDA.

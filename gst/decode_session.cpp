@@ -1,6 +1,7 @@
 #include "gst/decode_session.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "gst/messages.hpp"
 
@@ -111,13 +112,14 @@ GstFlowReturn DecodeSession::finish() {
 }
 
 // All frames in flight have one shape, so a new one waits for them.
-GstFlowReturn DecodeSession::adopt(ImageInfo image) {
-  if (negotiator_.spec() && !input_changed_ && negotiator_.spec()->image == image) {
+GstFlowReturn DecodeSession::adopt(FrameHeader header) {
+  if (negotiator_.spec() && !input_changed_ && negotiator_.spec()->image == header.image &&
+      orientation_ == header.orientation) {
     return GST_FLOW_OK;
   }
   ColorOptions color = settings_.color;
   color.hint = container_.color;
-  Presentation presentation = present(image, color);
+  const Presentation presentation = present(header.image, color);
   const GstFlowReturn drained = queue_.drain();
   if (drained != GST_FLOW_OK && drained != GST_FLOW_NOT_LINKED) return drained;
 
@@ -126,11 +128,21 @@ GstFlowReturn DecodeSession::adopt(ImageInfo image) {
   warned_of_further_frames_ = false;
   is_live_ = upstream_is_live(decoder_->sinkpad);
   update_latency();
-  return negotiator_.negotiate(std::move(image), std::move(presentation), input_.get());
+  tag_orientation(header.orientation);
+  return negotiator_.negotiate(std::move(header.image), color, input_.get());
+}
+
+// A stream that is upright throughout keeps its container's tag.
+void DecodeSession::tag_orientation(std::string_view orientation) {
+  if (std::exchange(orientation_, orientation) == orientation) return;
+  const Ref<GstTagList> tags(
+      gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, std::string(orientation).c_str(), nullptr));
+  gst_video_decoder_merge_tags(decoder_, tags.get(), GST_TAG_MERGE_REPLACE);
 }
 
 void DecodeSession::warn_of_further_frames(const FrameJob& job) {
-  if (warned_of_further_frames_) return;
+  // Counting may read every byte, which a parser has done already.
+  if (warned_of_further_frames_ || (container_.parsed && !container_.has_fields)) return;
   const Contents contents(*framer_, job.input);
   const unsigned count = contents.whole_frames + (contents.ends_inside_frame ? 1 : 0);
   if (count < 2) return;

@@ -38,7 +38,8 @@ class DecodeSession {
 
  private:
   [[nodiscard]] GstElement* element() const { return GST_ELEMENT(decoder_); }
-  GstFlowReturn adopt(ImageInfo image);
+  GstFlowReturn adopt(FrameHeader header);
+  void tag_orientation(std::string_view orientation);
   void warn_of_further_frames(const FrameJob& job);
   void update_latency();
 
@@ -49,6 +50,7 @@ class DecodeSession {
 
   Ref<GstVideoCodecState> input_;
   ContainerInfo container_;
+  std::string_view orientation_ = kUpright;
   bool input_changed_ = false;
   bool has_input_ = false, has_frames_ = false;
   bool in_time_segment_ = false;

@@ -18,6 +18,7 @@ struct Release {
   void operator()(GstCaps* caps) const { gst_caps_unref(caps); }
   void operator()(GstBuffer* buffer) const { gst_buffer_unref(buffer); }
   void operator()(GstMemory* memory) const { gst_memory_unref(memory); }
+  void operator()(GstTagList* tags) const { gst_tag_list_unref(tags); }
   void operator()(GstQuery* query) const { gst_query_unref(query); }
   void operator()(GstBufferPool* pool) const { gst_object_unref(pool); }
 };

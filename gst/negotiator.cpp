@@ -8,12 +8,13 @@ namespace cudaintra::gst {
 Negotiator::Negotiator(GstVideoDecoder* decoder, std::vector<OutputMemory*> memories)
     : decoder_(decoder), memories_(std::move(memories)) {}
 
-GstFlowReturn Negotiator::negotiate(ImageInfo image, Presentation presentation,
+GstFlowReturn Negotiator::negotiate(ImageInfo image, const ColorOptions& color,
                                     GstVideoCodecState* input) {
   input_.reset(input != nullptr ? gst_video_codec_state_ref(input) : nullptr);
+  color_ = color;
   spec_.reset();
   gst_pad_check_reconfigure(decoder_->srcpad);
-  return agree({std::move(image), nullptr, std::move(presentation)});
+  return agree({std::move(image), nullptr, {}});
 }
 
 GstFlowReturn Negotiator::renegotiate() {
@@ -25,25 +26,32 @@ GstFlowReturn Negotiator::renegotiate() {
   }
 }
 
-std::optional<Negotiator::Choice> Negotiator::choose(OutputSpec wanted) const {
-  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(decoder_->srcpad, nullptr));
+std::optional<Negotiator::Choice> Negotiator::choose(OutputSpec wanted, const GstCaps* downstream) const {
   for (const PixelFormat* format : wanted.presentation.formats) {
     wanted.format = format;
     for (OutputMemory* memory : memories_) {
       if (!memory->holds(*format)) continue;
       const GstVideoInfo info = video_info(wanted, input_.get());
       Ref<GstCaps> caps = video_caps(info, *memory);
-      if (accepts(downstream.get(), caps.get()))
+      if (accepts(downstream, caps.get()))
         return Choice{format, memory, info, std::move(caps)};
     }
   }
   return std::nullopt;
 }
 
+std::optional<Negotiator::Choice> Negotiator::choose_presentation(OutputSpec& wanted) const {
+  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(decoder_->srcpad, nullptr));
+  ColorOptions color = color_;
+  color.to_pq = asks_for_pq(downstream.get());
+  wanted.presentation = present(wanted.image, color);
+  return choose(wanted, downstream.get());
+}
+
 GstFlowReturn Negotiator::agree(OutputSpec wanted) {
-  std::optional<Choice> choice = choose(wanted);
+  std::optional<Choice> choice = choose_presentation(wanted);
   if (!choice) return refused(wanted);
-  const bool unchanged = spec_ && spec_->format == choice->format && memory_ == choice->memory;
+  const bool unchanged = spec_ && spec_->format == choice->format && memory_ == choice->memory && spec_->presentation.conversion == wanted.presentation.conversion;
   std::shared_ptr<const OutputSpec> previous = std::move(spec_);
   if (!announce(*choice)) return refused(wanted);
   wanted.format = choice->format;

@@ -18,7 +18,7 @@ class Negotiator {
   [[nodiscard]] const std::shared_ptr<const OutputSpec>& spec() const { return spec_; }
 
   /// No frame may be in flight. Throws Error if the picture is too large.
-  GstFlowReturn negotiate(ImageInfo image, Presentation presentation, GstVideoCodecState* input);
+  GstFlowReturn negotiate(ImageInfo image, const ColorOptions& color, GstVideoCodecState* input);
   /// Asks downstream again. `spec` is replaced only if frames in flight have become useless.
   GstFlowReturn renegotiate();
   /// Gives the job the agreed format and a buffer.
@@ -36,7 +36,9 @@ class Negotiator {
     Ref<GstCaps> caps;
   };
 
-  [[nodiscard]] std::optional<Choice> choose(OutputSpec wanted) const;
+  [[nodiscard]] std::optional<Choice> choose(OutputSpec wanted, const GstCaps* downstream) const;
+  /// Settles the presentation too, since downstream has a say in it.
+  [[nodiscard]] std::optional<Choice> choose_presentation(OutputSpec& wanted) const;
   GstFlowReturn agree(OutputSpec wanted);
   bool announce(Choice& choice);
   GstFlowReturn refused(const OutputSpec& wanted);
@@ -44,6 +46,7 @@ class Negotiator {
   GstVideoDecoder* decoder_;
   std::vector<OutputMemory*> memories_;
   Ref<GstVideoCodecState> input_;
+  ColorOptions color_;
   std::shared_ptr<const OutputSpec> spec_;
   OutputMemory* memory_ = &system_memory();
   GstVideoInfo info_{};

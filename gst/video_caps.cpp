@@ -18,6 +18,9 @@ constexpr GstVideoColorimetry kXyz{GST_VIDEO_COLOR_RANGE_0_255, GST_VIDEO_COLOR_
                                    GST_VIDEO_TRANSFER_UNKNOWN,
                                    GST_VIDEO_COLOR_PRIMARIES_SMPTEST428};
 
+constexpr GstVideoColorimetry kPq{GST_VIDEO_COLOR_RANGE_16_235, GST_VIDEO_COLOR_MATRIX_BT2020,
+                                  GST_VIDEO_TRANSFER_SMPTE2084, GST_VIDEO_COLOR_PRIMARIES_BT2020};
+
 /// All unknown if the container gives no label.
 GstVideoColorimetry container_colorimetry(const GstVideoCodecState* input) {
   GstVideoColorimetry label{};
@@ -55,12 +58,16 @@ GstVideoColorimetry colorimetry(const OutputSpec& spec, const GstVideoColorimetr
       return kSycc;
     case Colorimetry::xyz:
       return kXyz;
+    case Colorimetry::pq:
+      return kPq;
+    case Colorimetry::linear:
     case Colorimetry::srgb:
       break;
   }
-  if (spec.presentation.conversion != Conversion::none) return kSrgb;
   // Grey is full-range luma.
   GstVideoColorimetry color = spec.format->model == PixelFormat::Model::rgb ? kSrgb : kSycc;
+  if (spec.presentation.colorimetry == Colorimetry::linear) color.transfer = GST_VIDEO_TRANSFER_GAMMA10;
+  if (spec.presentation.conversion != Conversion::none) return color;
   if (label.matrix == GST_VIDEO_COLOR_MATRIX_RGB && label.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) {
     color.range = label.range;
   }
@@ -128,8 +135,18 @@ GstVideoInfo video_info(const OutputSpec& spec, const GstVideoCodecState* input)
 
 Ref<GstCaps> video_caps(const GstVideoInfo& info, const OutputMemory& memory) {
   Ref<GstCaps> caps(gst_video_info_to_caps(&info));
+  // RGB would get the RGB matrix, which it has under any name, and so lose the name asked for.
+  if (gst_video_colorimetry_is_equal(&info.colorimetry, &kPq)) {
+    gst_caps_set_simple(caps.get(), "colorimetry", G_TYPE_STRING, GST_VIDEO_COLORIMETRY_BT2100_PQ, nullptr);
+  }
   set_memory(caps.get(), memory);
   return caps;
+}
+
+bool asks_for_pq(const GstCaps* downstream) {
+  if (gst_caps_get_size(downstream) == 0) return false;
+  const char* name = gst_structure_get_string(gst_caps_get_structure(downstream, 0), "colorimetry");
+  return g_strcmp0(name, GST_VIDEO_COLORIMETRY_BT2100_PQ) == 0;
 }
 
 bool accepts(const GstCaps* downstream, const GstCaps* caps) {

@@ -1,40 +1,41 @@
-// `cudaintra decode`: writes a frame's codestream components as PGX files.
+// `cudaintra decode`: writes a frame's components as PGX files, or its own pixels.
 #include <iostream>
 
-#include "codec/j2k/j2k.hpp"
 #include "codec/scheduler.hpp"
+#include "tools/codecs.hpp"
 #include "tools/command.hpp"
 #include "tools/files.hpp"
 #include "tools/pgx.hpp"
 
-#ifdef CUDAINTRA_HAVE_CUDA
-#include "cuda/cuda.hpp"
-#endif
-
 namespace cudaintra::tool {
 namespace {
 
-constexpr std::string_view kSuffix = ".pgx";
+constexpr std::string_view kPgx = ".pgx", kRaw = ".raw";
 constexpr unsigned kMostLevels = 32;
 
-std::unique_ptr<Backend> make_cuda_backend() {
+std::unique_ptr<Backend> make_cuda_backend([[maybe_unused]] const Codec& codec) {
 #ifdef CUDAINTRA_HAVE_CUDA
-  return cuda::make_j2k_backend(cuda::Context::primary(0), {});
+  return codec.make_cuda_backend(cuda::Context::primary(0), {});
 #else
   fail(Fault::device, "this build has no CUDA support");
 #endif
 }
 
-std::unique_ptr<Backend> make_backend(std::string_view choice) {
+std::string_view backend_choice(const Arguments& arguments) {
+  const std::string_view choice = arguments.option("--backend", "auto");
   if (choice != "auto" && choice != "cpu" && choice != "cuda") {
     throw UsageError(concat("--backend takes auto, cpu or cuda, not '", choice, "'"));
   }
+  return choice;
+}
+
+std::unique_ptr<Backend> make_backend(const Codec& codec, std::string_view choice) {
   try {
-    if (choice != "cpu") return make_cuda_backend();
+    if (choice != "cpu") return make_cuda_backend(codec);
   } catch (const Error& error) {
     if (choice == "cuda") throw std::runtime_error(concat("cannot use the GPU: ", error.what()));
   }
-  return j2k::make_cpu_backend({});
+  return codec.make_cpu_backend({});
 }
 
 struct ComponentsJob : Job {
@@ -48,7 +49,7 @@ std::shared_ptr<ComponentsJob> make_job(std::vector<uint8_t> file, const DecodeO
   job->input = job->file;
   job->options = options;
   auto output = std::make_shared<OutputSpec>();
-  output->image = j2k::inspect(job->input, options).image;
+  output->image = codec_of(job->input).inspect(job->input, options).image;
   for (const Component& component : output->image.components) {
     auto& plane = job->samples.emplace_back(size_t{component.width} * component.height);
     job->destination.planes.push_back(
@@ -68,23 +69,32 @@ void decode(std::unique_ptr<Backend> backend, const std::shared_ptr<Job>& job) {
 void write_components(const ComponentsJob& job, std::string_view stem) {
   const std::vector<Component>& components = job.output->image.components;
   for (size_t c = 0; c < components.size(); ++c) {
-    write_file(concat(stem, '_', c, kSuffix), encode_pgx(components[c], job.samples[c]));
+    write_file(concat(stem, '_', c, kPgx), encode_pgx(components[c], job.samples[c]));
   }
 }
 
 }  // namespace
 
 void run_decode(Words words) {
-  const Arguments arguments(words, {"--backend", "--reduce"}, {"IN", "OUT.pgx"});
+  const Arguments arguments(words, {"--backend", "--reduce"}, {"IN", "OUT"});
   const std::string input = arguments.operand(0), output = arguments.operand(1);
-  if (!output.ends_with(kSuffix)) throw UsageError("the output's name must end in .pgx");
+  const bool is_raw = output.ends_with(kRaw);
+  if (!is_raw && !output.ends_with(kPgx)) throw UsageError("the output's name must end in .pgx or .raw");
   const DecodeOptions options{.reduce = arguments.number("--reduce", 0, kMostLevels)};
-  auto backend = make_backend(arguments.option("--backend", "auto"));
+  const std::string_view backend = backend_choice(arguments);
 
   try {
     const auto job = make_job(read_file(input), options);
-    decode(std::move(backend), job);
-    write_components(*job, output.substr(0, output.size() - kSuffix.size()));
+    const Codec& codec = codec_of(job->input);
+    if (is_raw && codec.raw_pixels == nullptr) {
+      fail(Fault::unsupported, "only JPEG XR has pixels of its own for .raw; write .pgx instead");
+    }
+    decode(make_backend(codec, backend), job);
+    if (is_raw) {
+      write_file(output, codec.raw_pixels(*job));
+    } else {
+      write_components(*job, output.substr(0, output.size() - kPgx.size()));
+    }
     if (!job->damage.empty()) {
       std::cerr << "cudaintra: warning: " << input << ": " << job->damage << '\n';
     }

@@ -3,8 +3,8 @@
 #include <iostream>
 #include <limits>
 
-#include "codec/j2k/j2k.hpp"
 #include "codec/presentation.hpp"
+#include "tools/codecs.hpp"
 #include "tools/command.hpp"
 #include "tools/files.hpp"
 
@@ -14,17 +14,6 @@ namespace {
 template <typename... Parts>
 void print(std::string_view name, const Parts&... value) {
   std::cout << std::left << std::setw(23) << concat(name, ':') << ' ' << concat(value...) << '\n';
-}
-
-const char* name_of(j2k::Wrapping wrapping) {
-  switch (wrapping) {
-    case j2k::Wrapping::jp2_file:
-      return "JP2 file";
-    case j2k::Wrapping::jp2c_box:
-      return "JPEG 2000 codestream in a jp2c box";
-    default:
-      return "JPEG 2000 codestream";
-  }
 }
 
 const char* name_of(ColorSpace space) {
@@ -44,6 +33,20 @@ const char* name_of(ColorSpace space) {
   }
 }
 
+const char* name_of(SampleType type) {
+  switch (type.encoding) {
+    case Encoding::fixed_point:
+      return "fixed point";
+    case Encoding::half:
+    case Encoding::single:
+      return "floating point";
+    case Encoding::rgbe:
+      return "RGBE";
+    default:
+      return type.is_signed ? "signed" : "unsigned";
+  }
+}
+
 /// A run of like components shares a line.
 void print_components(const std::vector<Component>& components) {
   print("components", components.size());
@@ -52,7 +55,7 @@ void print_components(const std::vector<Component>& components) {
     while (last + 1 < components.size() && components[last + 1] == c) ++last;
     print(first == last ? concat("component ", first) : concat("components ", first, '-', last),
           c.width, 'x', c.height, ", ", c.type.depth, "-bit ",
-          c.type.is_signed ? "signed" : "unsigned",
+          name_of(c.type),
           c.dx * c.dy > 1 ? concat(", subsampled ", c.dx, 'x', c.dy) : "");
   }
 }
@@ -66,16 +69,17 @@ void print_presentation(const ImageInfo& image) {
 }
 
 void print_frame(Bytes frame) {
+  const Codec& codec = codec_of(frame);
   // Nothing is decoded, so no frame is too large.
-  const j2k::Summary summary =
-      j2k::inspect(frame, {.max_pixels = std::numeric_limits<uint64_t>::max()});
-  const ImageInfo& image = summary.image;
-  print("format", name_of(summary.wrapping));
+  const Header header = codec.inspect(frame, {.max_pixels = std::numeric_limits<uint64_t>::max()});
+  const ImageInfo& image = header.image;
+  print("format", header.format);
   print("size", image.width, 'x', image.height);
   if (image.x0 != 0 || image.y0 != 0) print("origin", image.x0, ',', image.y0);
+  for (const auto& [name, value] : header.facts) print(name, value);
   print_components(image.components);
   print_presentation(image);
-  for (const auto& [name, value] : j2k::describe(frame)) print(name, value);
+  for (const auto& [name, value] : codec.describe(frame)) print(name, value);
 }
 
 }  // namespace

@@ -18,10 +18,11 @@ struct Subcommand {
 constexpr std::array kSubcommands = {
     Subcommand{"info", "FILE",
                "    Prints the size, components, colour and coding parameters of a JPEG 2000\n"
-               "    codestream or JP2 file.\n",
+               "    or JPEG XR file or codestream.\n",
                run_info},
-    Subcommand{"decode", "[--backend auto|cpu|cuda] [--reduce N] IN OUT.pgx",
-               "    Writes the codestream's components as OUT_0.pgx, OUT_1.pgx, ...\n"
+    Subcommand{"decode", "[--backend auto|cpu|cuda] [--reduce N] IN OUT",
+               "    With NAME.pgx, writes the components as NAME_0.pgx, NAME_1.pgx, ...\n"
+"    With NAME.raw, writes a JPEG XR file's own pixels, floats included.\n"
                "    --backend  where to decode; auto takes the GPU if there is a usable one\n"
                "    --reduce   resolution levels to discard, each halving the size\n",
                run_decode},

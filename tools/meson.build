@@ -1,5 +1,5 @@
 cudaintra_command = executable('cudaintra',
-  'command.cpp', 'decode.cpp', 'files.cpp', 'info.cpp', 'main.cpp', 'pgx.cpp',
+  'codecs.cpp', 'command.cpp', 'decode.cpp', 'files.cpp', 'info.cpp', 'main.cpp', 'pgx.cpp',
   cpp_args: '-DCUDAINTRA_VERSION="@0@"'.format(meson.project_version()),
   dependencies: [codec_dep, cuda_dep],
   install: true,

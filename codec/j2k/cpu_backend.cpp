@@ -6,7 +6,7 @@
 #include "codec/j2k/cpu_wavelet.hpp"
 #include "codec/j2k/ht/cpu_block.hpp"
 #include "codec/j2k/j2k.hpp"
-#include "codec/output_route.hpp"
+#include "codec/cpu_packing.hpp"
 #include "codec/recycler.hpp"
 #include "codec/task_group.hpp"
 
@@ -82,9 +82,7 @@ class CpuLane : public Lane {
     job.damage = plan.describe_damage(decode_all_blocks(plan, coefficients));
     synthesize_inner_levels(plan, coefficients);
     finish_components(plan, coefficients);
-    if (route.is_direct()) return;
-    const auto palettes = route.palettes();
-    pack(route.packing(job.destination.planes, scratch, palettes.data(), &color_tables()));
+    pack_on_cpu(route, job.destination.planes, scratch, workers_);
   }
 
   bool decode_all_blocks(const Plan& plan, uint8_t* coefficients) {
@@ -133,17 +131,6 @@ class CpuLane : public Lane {
     workers_.for_each(strips_.size(), [&](size_t task) {
       const auto [part, strip] = strips_[task];
       finish_strip(plan, {part, part->joined()}, strip, coefficients, targets_);
-    });
-  }
-
-  void pack(const Packing& shared) {
-    workers_.for_each(ceil_div(shared.height, kStripRows), [&](size_t task) {
-      // A copy, so that the compiler knows that the pixels written are not part of it.
-      const Packing packing = shared;
-      const size_t end = std::min<size_t>((task + 1) * kStripRows, packing.height);
-      for (size_t y = task * kStripRows; y < end; ++y) {
-        for (uint32_t x = 0; x < packing.width; ++x) packing.write_pixel(x, y);
-      }
     });
   }
 

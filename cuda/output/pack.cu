@@ -1,5 +1,6 @@
 #include "cuda/output/pack.hpp"
 
+#include "codec/linear_light.hpp"
 #include "cuda/runtime/kernel.cuh"
 
 namespace cudaintra::cuda {
@@ -7,16 +8,53 @@ namespace {
 
 constexpr unsigned kThreads = 256;
 
+/// Few enough that their atomic operations cost nothing, and enough to fill a GPU.
+constexpr unsigned kSurveyBlocks = 1024;
+
+struct Point {
+  uint32_t x, y;
+};
+
+/// A row takes whole thread blocks, so x may be past its end.
+__device__ Point pixel_of_thread(uint32_t width) {
+  const uint32_t blocks_across = ceil_div(width, kThreads);
+  return {blockIdx.x % blocks_across * kThreads + threadIdx.x, blockIdx.x / blocks_across};
+}
+
 __global__ void __launch_bounds__(kThreads) pack(const __grid_constant__ Packing packing) {
-  const uint32_t blocks_across = ceil_div(packing.width, kThreads);
-  const uint32_t x = blockIdx.x % blocks_across * kThreads + threadIdx.x;
-  if (x < packing.width) packing.write_pixel(x, blockIdx.x / blocks_across);
+  const Point at = pixel_of_thread(packing.width);
+  if (at.x < packing.width) packing.write_pixel(at.x, at.y);
+}
+
+__global__ void __launch_bounds__(kThreads) survey_light(const __grid_constant__ Packing packing) {
+  const LinearLight light(packing);
+  LightSurvey part;
+  for (uint32_t y = blockIdx.x; y < packing.height; y += kSurveyBlocks) {
+    for (uint32_t x = threadIdx.x; x < packing.width; x += kThreads) light.survey_pixel(x, y, part);
+  }
+  UNROLL
+  for (int distance = 1; distance < kWarpSize; distance *= 2) {
+    part.include({warp::from_left(part.peak, distance), warp::from_left(part.alpha, distance)});
+  }
+  if (warp::lane() == kWarpSize - 1) {
+    atomicMax(&packing.survey->peak, part.peak);
+    atomicMax(&packing.survey->alpha, part.alpha);
+  }
+}
+
+__global__ void __launch_bounds__(kThreads) pack_light(const __grid_constant__ Packing packing) {
+  const Point at = pixel_of_thread(packing.width);
+  if (at.x < packing.width) LinearLight(packing).write_pixel(at.x, at.y, *packing.survey);
 }
 
 }  // namespace
 
 void launch_pack(const Packing& packing, cudaStream_t stream) {
-  launch(pack, ceil_div(packing.width, kThreads) * packing.height, kThreads, stream, packing);
+  const unsigned blocks = ceil_div(packing.width, kThreads) * packing.height;
+  if (!is_linear(packing.conversion)) return launch(pack, blocks, kThreads, stream, packing);
+  check(cudaMemsetAsync(packing.survey, 0, sizeof(LightSurvey), stream), "clearing a survey");
+  launch(survey_light, lesser(packing.height, kSurveyBlocks), kThreads, stream, packing);
+  launch(pack_light, blocks, kThreads, stream, packing);
 }
 
 cudaError_t probe_kernels() {

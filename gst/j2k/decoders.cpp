@@ -9,8 +9,8 @@
 namespace cudaintra::gst {
 namespace {
 
-ImageInfo inspect(Bytes frame, const DecodeOptions& options) {
-  return j2k::inspect(frame, options).image;
+FrameHeader inspect(Bytes frame, const DecodeOptions& options) {
+  return {j2k::inspect(frame, options).image};
 }
 
 constexpr Codec kJ2k{

@@ -1,9 +1,7 @@
 #include "gst/j2k/parsed_caps.hpp"
 
-#include <algorithm>
-
 #include "codec/presentation.hpp"
-#include "gst/container_info.hpp"
+#include "gst/frame_parser.hpp"
 
 namespace cudaintra::gst {
 namespace {
@@ -46,16 +44,6 @@ const char* sampling_name(const ImageInfo& image, ColorSpace space) {
   return is(4, 4) ? "YCbCr-4:1:0" : nullptr;
 }
 
-void set_int(GstStructure* fields, const char* name, uint64_t value) {
-  gst_structure_set(fields, name, G_TYPE_INT, static_cast<int>(std::min<uint64_t>(value, G_MAXINT)),
-                    nullptr);
-}
-
-void set_text(GstStructure* fields, const char* name, const char* value) {
-  if (value == nullptr) return gst_structure_remove_field(fields, name);
-  gst_structure_set(fields, name, G_TYPE_STRING, value, nullptr);
-}
-
 }  // namespace
 
 Ref<GstCaps> parsed_caps(const j2k::Summary& summary, j2k::Wrapping wrapping,
@@ -64,10 +52,8 @@ Ref<GstCaps> parsed_caps(const j2k::Summary& summary, j2k::Wrapping wrapping,
   const ContainerInfo container = upstream != nullptr ? ContainerInfo(upstream) : ContainerInfo();
   const ColorSpace space = present(image, {.hint = container.color}).color_space;
 
-  Ref<GstCaps> caps(upstream != nullptr ? gst_caps_copy(upstream)
-                                        : gst_caps_new_empty_simple(media_type(wrapping)));
+  Ref<GstCaps> caps = framed_caps(media_type(wrapping), upstream);
   GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
-  gst_structure_set_name(fields, media_type(wrapping));
   set_int(fields, "width", image.width);
   // A field's codestream has only half of the frame's lines.
   if (!container.has_fields || !gst_structure_has_field(fields, "height")) {
@@ -79,8 +65,6 @@ Ref<GstCaps> parsed_caps(const j2k::Summary& summary, j2k::Wrapping wrapping,
   set_text(fields, "colorspace", colorspace_name(space));
   set_text(fields, "sampling", sampling_name(image, space));
   set_text(fields, "alignment", "frame");
-  gst_structure_set(fields, "framerate", GST_TYPE_FRACTION, container.rate.frames,
-                    container.rate.seconds, "parsed", G_TYPE_BOOLEAN, TRUE, nullptr);
   return caps;
 }
 

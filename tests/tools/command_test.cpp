@@ -74,7 +74,7 @@ TEST_F(Command, RefusesBadArguments) {
       {{"info"}, "FILE is missing"},
       {{"info", "a", "b"}, "unexpected argument b"},
       {{"info", "--reduce=1", "a"}, "unknown option --reduce"},
-      {{"decode", "a"}, "OUT.pgx is missing"},
+      {{"decode", "a"}, "OUT is missing"},
       {{"decode", "a", "b.png"}, "must end in .pgx"},
       {{"decode", "a", "b.pgx", "--reduce"}, "--reduce needs a value"},
       {{"decode", "--reduce", "-1", "a", "b.pgx"}, "not '-1'"},

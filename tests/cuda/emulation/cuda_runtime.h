@@ -136,4 +136,10 @@ inline uint32_t atomicAdd(uint32_t* counter, uint32_t amount) {
   return *counter - amount;
 }
 
+inline uint32_t atomicMax(uint32_t* largest, uint32_t value) {
+  const uint32_t before = *largest;
+  if (value > before) *largest = value;
+  return before;
+}
+
 // NOLINTEND(readability-identifier-naming)

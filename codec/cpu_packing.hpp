@@ -1,0 +1,13 @@
+#pragma once
+
+#include "codec/output_route.hpp"
+#include "codec/task_group.hpp"
+
+namespace cudaintra {
+
+/// The last step of a frame on the CPU: makes its pixels from the route's scratch memory, unless
+/// the route is direct.
+void pack_on_cpu(const OutputRoute& route, std::span<const Plane> planes, uint8_t* scratch,
+                 TaskGroup& workers);
+
+}  // namespace cudaintra

@@ -1,0 +1,42 @@
+#include <algorithm>
+#include <array>
+
+#include "codec/jxr/framer.hpp"
+#include "codec/jxr/names.hpp"
+#include "gst/decoder_element.hpp"
+#include "gst/jxr/elements.hpp"
+
+namespace cudaintra::gst {
+namespace {
+
+FrameHeader inspect(Bytes frame, const DecodeOptions& options) {
+  jxr::Summary summary = jxr::inspect(frame, options);
+  return {std::move(summary.image), jxr::orientation_name(summary.orientation)};
+}
+
+constexpr Codec kJxr{
+    .name = "JPEG XR",
+    .sink_caps = kJxrCaps,
+    .inspect = inspect,
+    .make_framer = jxr::make_framer,
+    .make_cpu_backend = jxr::make_cpu_backend,
+#ifdef HAVE_CUDA
+    .make_cuda_backend = cuda::make_jxr_backend,
+#endif
+};
+
+constexpr std::array kDecoders{
+    DecoderKind{"jxrdec", "GstCudaIntraJxrDec", &kJxr, false},
+#ifdef HAVE_CUDA
+    DecoderKind{"cudajxrdec", "GstCudaIntraCudaJxrDec", &kJxr, true},
+#endif
+};
+
+}  // namespace
+
+bool register_jxr_decoders(GstPlugin* plugin) {
+  return std::ranges::all_of(
+      kDecoders, [plugin](const DecoderKind& kind) { return register_decoder(plugin, kind); });
+}
+
+}  // namespace cudaintra::gst
