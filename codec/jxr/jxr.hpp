@@ -36,6 +36,8 @@ struct PixelLayout {
   /// Unused samples at the end of each pixel, which are zero.
   uint8_t padding = 0;
   bool is_blue_first = false;
+  /// A set bit is black. In the component, 1 is always white.
+  bool is_inverted = false;
   bool operator==(const PixelLayout&) const = default;
 };
 

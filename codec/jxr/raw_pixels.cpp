@@ -40,7 +40,7 @@ class RawWriter {
   void write_pixel(size_t x, size_t y) {
     if (layout_.kind == PixelLayout::Kind::bits) {
       if (x % 8 == 0) append(0);
-      bytes_.back() |= code(0, x, y) << (7 - x % 8);
+      bytes_.back() |= (code(0, x, y) ^ (layout_.is_inverted ? 1 : 0)) << (7 - x % 8);
     } else if (layout_.kind == PixelLayout::Kind::packed) {
       uint32_t word = 0;
       for (size_t i = 0; i < 3; ++i) word = word << image_.components[i].type.depth | code(i, x, y);

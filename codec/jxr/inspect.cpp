@@ -1,0 +1,120 @@
+#include <limits>
+
+#include "codec/error.hpp"
+#include "codec/jxr/file_format.hpp"
+
+namespace cudaintra::jxr {
+namespace {
+
+/// Annex A puts the point of fixed-point samples after 3 and 8 bits.
+SampleType sample_type(const Codestream& stream, unsigned component) {
+  switch (stream.depth) {
+    case BitDepth::white1:
+    case BitDepth::black1:
+      return {1};
+    case BitDepth::u5:
+      return {5};
+    case BitDepth::u565:
+      return {static_cast<uint8_t>(component == 1 ? 6 : 5)};
+    case BitDepth::u8:
+      return {8, false, stream.color == OutputColor::rgbe ? Encoding::rgbe : Encoding::integer};
+    case BitDepth::u10:
+      return {10};
+    case BitDepth::u16:
+      return {16};
+    case BitDepth::s16:
+      return {16, true, Encoding::fixed_point, 13};
+    case BitDepth::f16:
+      return {16, false, Encoding::half};
+    case BitDepth::s32:
+      return {32, true, Encoding::fixed_point, 24};
+    case BitDepth::f32:
+      return {32, false, Encoding::single};
+  }
+  return {};
+}
+
+ColorSpace color_space(OutputColor color) {
+  using enum ColorSpace;
+  constexpr std::array kSpaces{grey, yuv, yuv, yuv, cmyk, cmyk, unknown, rgb, rgb};
+  return kSpaces[static_cast<size_t>(color)];
+}
+
+ImageInfo image_of(const Frame& frame) {
+  const Codestream& stream = frame.image;
+  ImageInfo image;
+  image.width = stream.width;
+  image.height = stream.height;
+  image.labelled_color = color_space(stream.color);
+  image.has_icc_profile = frame.has_icc_profile;
+
+  const bool has_alpha = frame.alpha != AlphaMode::none;
+  for (unsigned i = 0; i < stream.output_components() + (has_alpha ? 1 : 0); ++i) {
+    const bool is_chroma = i == 1 || i == 2;
+    const uint8_t dy = is_chroma && stream.color == OutputColor::yuv420 ? 2 : 1;
+    const uint8_t dx = is_chroma && stream.color == OutputColor::yuv422 ? 2 : dy;
+    image.components.push_back({0, 0, ceil_div(image.width, dx), ceil_div(image.height, dy), dx, dy,
+                                sample_type(stream, i)});
+  }
+  image.channels = channels_of_components(image);
+  if (stream.color == OutputColor::rgbe) image.channels[3].role = Channel::Role::other;
+  if (has_alpha) {
+    const bool is_premultiplied = frame.format != nullptr
+                                      ? frame.format->has(NamedFormat::kPremultiplied)
+                                      : stream.is_premultiplied;
+    image.channels.back().role =
+        is_premultiplied ? Channel::Role::premultiplied_alpha : Channel::Role::alpha;
+  }
+  return image;
+}
+
+PixelLayout layout_of(const Frame& frame, const ImageInfo& image) {
+  const Codestream& stream = frame.image;
+  const unsigned depth = image.components[0].type.depth;
+  PixelLayout layout{.name = "unnamed", .bytes = static_cast<uint8_t>(ceil_div(depth, 8))};
+  if (image.labelled_color == ColorSpace::yuv || stream.color == OutputColor::cmyk_direct) {
+    layout.kind = PixelLayout::Kind::planar;
+  } else if (depth == 1 && frame.alpha == AlphaMode::none) {
+    layout.kind = PixelLayout::Kind::bits;
+    layout.is_inverted = stream.depth == BitDepth::black1;
+  } else if (stream.color == OutputColor::rgb && depth % 8 != 0 && frame.alpha == AlphaMode::none) {
+    layout.kind = PixelLayout::Kind::packed;
+    layout.bytes *= 2;
+  }
+  if (const NamedFormat* format = frame.format; format != nullptr) {
+    const bool lacks_alpha = format->has(NamedFormat::kAlpha) && frame.alpha == AlphaMode::none;
+    layout.name = format->name;
+    layout.padding = format->has(NamedFormat::kPadded) || lacks_alpha ? 1 : 0;
+    layout.is_blue_first = format->has(NamedFormat::kBlueFirst);
+  }
+  return layout;
+}
+
+}  // namespace
+
+Summary inspect(Bytes frame, const DecodeOptions& options) {
+  const Frame parsed = read_frame(frame, options);
+  Summary summary{image_of(parsed), {}, parsed.wrapping, parsed.alpha, parsed.orientation};
+  summary.layout = layout_of(parsed, summary.image);
+  return summary;
+}
+
+std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
+  constexpr std::array kColors{"Y",    "YUV 4:2:0", "YUV 4:2:2", "YUV 4:4:4",
+                               "YUVK", "",          "N channels"};
+  constexpr std::array kBands{"", "DC only", "no highpass", "no flexbits", "all"};
+  const Codestream stream =
+      read_frame(frame, {.max_pixels = std::numeric_limits<uint64_t>::max()}).image;
+  const PlaneHeader& plane = stream.planes[0];
+  return {
+      {"tiles", concat(stream.tile_columns.size() - 1, "x", stream.tile_rows.size() - 1,
+                       stream.has_hard_tiles ? ", hard" : ", soft")},
+      {"order", stream.is_frequency_order ? "frequency" : "spatial"},
+      {"overlap", concat(stream.overlap, stream.is_hd_photo ? " (HD Photo)" : "")},
+      {"internal colour", kColors[static_cast<size_t>(plane.color)]},
+      {"bands", kBands[plane.bands]},
+      {"arithmetic", plane.is_scaled ? "scaled" : "unscaled"},
+  };
+}
+
+}  // namespace cudaintra::jxr
