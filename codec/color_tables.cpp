@@ -29,7 +29,8 @@ const ColorTables& color_tables() {
     for (int i = 0; i <= ColorTables::kTop; ++i) {
       const double share = static_cast<double>(i) / ColorTables::kTop;
       made.cinema_to_linear[i] = static_cast<float>(cinema_light(share));
-      made.root_to_srgb[i] = static_cast<uint16_t>(std::lround(srgb_signal(share * share) * 0xFFFF));
+      made.root_to_srgb[i] =
+          static_cast<uint16_t>(std::lround(srgb_signal(share * share) * 0xFFFF));
       made.fourth_root_to_pq[i] = static_cast<float>(pq_signal(std::pow(share, 4)));
     }
     return made;

@@ -136,7 +136,8 @@ void OutputRoute::aim(std::span<const Plane> planes, uint8_t* scratch,
       target.shift = output_.format->depth - component.type.depth;
     } else if (target.data == nullptr) {
       const Plane plane{scratch + scratch_offset(i), component.width * sizeof(int32_t)};
-      const bool as_coded = !channels[i].palette.empty() || is_linear(output_.presentation.conversion);
+      const bool as_coded =
+          !channels[i].palette.empty() || is_linear(output_.presentation.conversion);
       target = int32_target(plane, component.type, as_coded);
     }
   }
@@ -154,7 +155,8 @@ Packing OutputRoute::packing(std::span<const Plane> planes, uint8_t* scratch,
   packing.survey = reinterpret_cast<LightSurvey*>(scratch);
   packing.reads_yuv = presentation.color_space == ColorSpace::yuv;
   packing.writes_yuv = format.model == PixelFormat::Model::yuv;
-  packing.premultiplied = channels.back().role == Channel::Role::premultiplied_alpha && !packing.reads_yuv;
+  packing.premultiplied =
+      channels.back().role == Channel::Role::premultiplied_alpha && !packing.reads_yuv;
   packing.depth = format.depth;
   packing.chroma_dx = format.chroma_dx;
   packing.chroma_dy = format.chroma_dy;

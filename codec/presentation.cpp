@@ -12,10 +12,16 @@ namespace {
 using Role = Channel::Role;
 using Model = PixelFormat::Model;
 
+/// Four or more colours with no name are inks (T.832 C.2), if the file says that they are colours.
+bool has_inks(const ImageInfo& image) {
+  if (image.labelled_color != ColorSpace::unknown) return image.labelled_color == ColorSpace::cmyk;
+  return !image.channels.empty() && image.channels.front().palette.empty();
+}
+
 unsigned count_colors(const ImageInfo& image, const ColorOptions& options, size_t available) {
   const bool is_labelled = options.forced == ColorSpace::unknown;
   if (available < 3 || (is_labelled && image.labelled_color == ColorSpace::grey)) return 1;
-  return is_labelled && available >= 4 && image.labelled_color == ColorSpace::cmyk ? 4 : 3;
+  return is_labelled && available >= 4 && has_inks(image) ? 4 : 3;
 }
 
 /// Keeps the colours and one alpha. A lone channel after the colours is alpha, unless the file
@@ -94,7 +100,8 @@ void choose_conversion(const ImageInfo& image, const ColorOptions& options, Pres
 Model best_model(const Presentation& result) {
   if (result.colorimetry == Colorimetry::pq) return Model::yuv;
   if (result.color_space == ColorSpace::grey) return Model::grey;
-  const bool stays_yuv = result.color_space == ColorSpace::yuv && result.conversion == Conversion::none;
+  const bool stays_yuv =
+      result.color_space == ColorSpace::yuv && result.conversion == Conversion::none;
   return stays_yuv ? Model::yuv : Model::rgb;
 }
 
@@ -130,7 +137,8 @@ std::vector<const PixelFormat*> rank_formats(const ImageInfo& image, const Prese
   std::vector<const PixelFormat*> formats;
   for (const PixelFormat& format : pixel_formats()) {
     const bool is_444 = format.chroma_dx == 1 && format.chroma_dy == 1;
-    if (can_show(format, result) && (is_444 || (is_yuv && keeps_sampling(format)))) formats.push_back(&format);
+    if (can_show(format, result) && (is_444 || (is_yuv && keeps_sampling(format))))
+      formats.push_back(&format);
   }
   std::ranges::stable_sort(formats, {}, cost);
   return formats;

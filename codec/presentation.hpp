@@ -21,7 +21,14 @@ struct ColorOptions {
   bool to_pq = false;
 };
 
-enum class Conversion : uint8_t { none, xyz_to_srgb, cmyk_to_rgb, linear_to_srgb, linear_to_pq, linear_clamped, };
+enum class Conversion : uint8_t {
+  none,
+  xyz_to_srgb,
+  cmyk_to_rgb,
+  linear_to_srgb,
+  linear_to_pq,
+  linear_clamped,
+};
 
 /// Whether it starts from floating-point or fixed-point light.
 HOST_DEVICE bool is_linear(Conversion conversion) {

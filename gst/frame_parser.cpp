@@ -49,7 +49,8 @@ void class_init(void* klass, void* data) {
 
   GstBaseParseClass* parse_class = GST_BASE_PARSE_CLASS(klass);
   parse_class->start = [](GstBaseParse* base) -> gboolean {
-    parser_of(base) = reinterpret_cast<Class*>(G_OBJECT_GET_CLASS(base))->kind->make(base).release();
+    parser_of(base) =
+        reinterpret_cast<Class*>(G_OBJECT_GET_CLASS(base))->kind->make(base).release();
     return TRUE;
   };
   parse_class->stop = [](GstBaseParse* base) -> gboolean {

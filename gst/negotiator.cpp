@@ -26,15 +26,15 @@ GstFlowReturn Negotiator::renegotiate() {
   }
 }
 
-std::optional<Negotiator::Choice> Negotiator::choose(OutputSpec wanted, const GstCaps* downstream) const {
+std::optional<Negotiator::Choice> Negotiator::choose(OutputSpec wanted,
+                                                     const GstCaps* downstream) const {
   for (const PixelFormat* format : wanted.presentation.formats) {
     wanted.format = format;
     for (OutputMemory* memory : memories_) {
       if (!memory->holds(*format)) continue;
       const GstVideoInfo info = video_info(wanted, input_.get());
       Ref<GstCaps> caps = video_caps(info, *memory);
-      if (accepts(downstream, caps.get()))
-        return Choice{format, memory, info, std::move(caps)};
+      if (accepts(downstream, caps.get())) return Choice{format, memory, info, std::move(caps)};
     }
   }
   return std::nullopt;
@@ -51,7 +51,8 @@ std::optional<Negotiator::Choice> Negotiator::choose_presentation(OutputSpec& wa
 GstFlowReturn Negotiator::agree(OutputSpec wanted) {
   std::optional<Choice> choice = choose_presentation(wanted);
   if (!choice) return refused(wanted);
-  const bool unchanged = spec_ && spec_->format == choice->format && memory_ == choice->memory && spec_->presentation.conversion == wanted.presentation.conversion;
+  const bool unchanged = spec_ && spec_->format == choice->format && memory_ == choice->memory &&
+                         spec_->presentation.conversion == wanted.presentation.conversion;
   std::shared_ptr<const OutputSpec> previous = std::move(spec_);
   if (!announce(*choice)) return refused(wanted);
   wanted.format = choice->format;

@@ -7,11 +7,13 @@ namespace {
 
 gboolean register_elements(GstPlugin* plugin) {
   using namespace cudaintra::gst;
-  return register_j2k_parser(plugin) && register_j2k_decoders(plugin) && register_jxr_typefinder(plugin) && register_jxr_parser(plugin) && register_jxr_decoders(plugin);
+  return register_j2k_parser(plugin) && register_j2k_decoders(plugin) &&
+         register_jxr_typefinder(plugin) && register_jxr_parser(plugin) &&
+         register_jxr_decoders(plugin);
 }
 
 }  // namespace
 
 GST_PLUGIN_DEFINE(GST_VERSION_MAJOR, GST_VERSION_MINOR, cudaintra,
-                  "JPEG 2000 and JPEG XR decoding on NVIDIA GPUs and on CPU threads", register_elements,
-                  PACKAGE_VERSION, "MIT/X11", PACKAGE, "Unknown package origin")
+                  "JPEG 2000 and JPEG XR decoding on NVIDIA GPUs and on CPU threads",
+                  register_elements, PACKAGE_VERSION, "MIT/X11", PACKAGE, "Unknown package origin")

@@ -47,9 +47,9 @@ GType colorspace_type() {
 }
 
 GType color_conversion_type() {
-  static constexpr std::array kValues{choice(kConvertAuto, "auto", "Convert XYZ and HDR for display"),
-                                      choice(kConvertNone, "none", "Keep the code values"),
-                                      GEnumValue{}};
+  static constexpr std::array kValues{
+      choice(kConvertAuto, "auto", "Convert XYZ and HDR for display"),
+      choice(kConvertNone, "none", "Keep the code values"), GEnumValue{}};
   static const GType type = g_enum_register_static("GstCudaIntraColorConversion", kValues.data());
   return type;
 }

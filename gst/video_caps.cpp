@@ -66,7 +66,8 @@ GstVideoColorimetry colorimetry(const OutputSpec& spec, const GstVideoColorimetr
   }
   // Grey is full-range luma.
   GstVideoColorimetry color = spec.format->model == PixelFormat::Model::rgb ? kSrgb : kSycc;
-  if (spec.presentation.colorimetry == Colorimetry::linear) color.transfer = GST_VIDEO_TRANSFER_GAMMA10;
+  if (spec.presentation.colorimetry == Colorimetry::linear)
+    color.transfer = GST_VIDEO_TRANSFER_GAMMA10;
   if (spec.presentation.conversion != Conversion::none) return color;
   if (label.matrix == GST_VIDEO_COLOR_MATRIX_RGB && label.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) {
     color.range = label.range;
@@ -137,7 +138,8 @@ Ref<GstCaps> video_caps(const GstVideoInfo& info, const OutputMemory& memory) {
   Ref<GstCaps> caps(gst_video_info_to_caps(&info));
   // RGB would get the RGB matrix, which it has under any name, and so lose the name asked for.
   if (gst_video_colorimetry_is_equal(&info.colorimetry, &kPq)) {
-    gst_caps_set_simple(caps.get(), "colorimetry", G_TYPE_STRING, GST_VIDEO_COLORIMETRY_BT2100_PQ, nullptr);
+    gst_caps_set_simple(caps.get(), "colorimetry", G_TYPE_STRING, GST_VIDEO_COLORIMETRY_BT2100_PQ,
+                        nullptr);
   }
   set_memory(caps.get(), memory);
   return caps;

@@ -79,7 +79,8 @@ void run_decode(Words words) {
   const Arguments arguments(words, {"--backend", "--reduce"}, {"IN", "OUT"});
   const std::string input = arguments.operand(0), output = arguments.operand(1);
   const bool is_raw = output.ends_with(kRaw);
-  if (!is_raw && !output.ends_with(kPgx)) throw UsageError("the output's name must end in .pgx or .raw");
+  if (!is_raw && !output.ends_with(kPgx))
+    throw UsageError("the output's name must end in .pgx or .raw");
   const DecodeOptions options{.reduce = arguments.number("--reduce", 0, kMostLevels)};
   const std::string_view backend = backend_choice(arguments);
 

@@ -54,8 +54,7 @@ void print_components(const std::vector<Component>& components) {
     const Component& c = components[first];
     while (last + 1 < components.size() && components[last + 1] == c) ++last;
     print(first == last ? concat("component ", first) : concat("components ", first, '-', last),
-          c.width, 'x', c.height, ", ", c.type.depth, "-bit ",
-          name_of(c.type),
+          c.width, 'x', c.height, ", ", c.type.depth, "-bit ", name_of(c.type),
           c.dx * c.dy > 1 ? concat(", subsampled ", c.dx, 'x', c.dy) : "");
   }
 }

@@ -22,7 +22,7 @@ constexpr std::array kSubcommands = {
                run_info},
     Subcommand{"decode", "[--backend auto|cpu|cuda] [--reduce N] IN OUT",
                "    With NAME.pgx, writes the components as NAME_0.pgx, NAME_1.pgx, ...\n"
-"    With NAME.raw, writes a JPEG XR file's own pixels, floats included.\n"
+               "    With NAME.raw, writes a JPEG XR file's own pixels, floats included.\n"
                "    --backend  where to decode; auto takes the GPU if there is a usable one\n"
                "    --reduce   resolution levels to discard, each halving the size\n",
                run_decode},

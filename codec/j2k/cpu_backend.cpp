@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <atomic>
 
+#include "codec/cpu_packing.hpp"
 #include "codec/host_memory.hpp"
 #include "codec/j2k/classic/block_decoder.hpp"
 #include "codec/j2k/cpu_wavelet.hpp"
 #include "codec/j2k/ht/cpu_block.hpp"
 #include "codec/j2k/j2k.hpp"
-#include "codec/cpu_packing.hpp"
 #include "codec/recycler.hpp"
 #include "codec/task_group.hpp"
 

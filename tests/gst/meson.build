@@ -1,4 +1,5 @@
-test('framer', executable('framer_test', '../codec/framer_test.cpp', dependencies: support_dep),
+test('framer', executable('framer_test', '../codec/framer_test.cpp',
+  '../codec/jxr_framer_test.cpp', dependencies: support_dep),
   suite: 'sanitize')
 
 if not have_gstreamer
@@ -18,16 +19,21 @@ gst_test_sources = [files(
   'clips.cpp',
   'damage_test.cpp',
   'format_test.cpp',
+  'jxr_clips.cpp',
+  'jxr_corpus.cpp',
+  'jxr_picture_test.cpp',
+  'jxr_stream_test.cpp',
   'main.cpp',
   'parser_test.cpp',
   'pipeline.cpp',
   'plugin_test.cpp',
+  'scene.cpp',
   'stream_test.cpp',
 )]
 if have_cuda_memory
   gst_test_sources += files('cuda_memory_test.cpp', 'handoff_test.cpp', 'nvcodec_test.cpp')
   gst_test_sources += nvcc_generator.process('gate.cu')
-  gst_test_deps += cudart_dep
+  gst_test_deps += [cudart_dep, declare_dependency(compile_args: '-DHAVE_CUDA_MEMORY')]
 endif
 
 # Finds the plugin through GST_PLUGIN_PATH, and so can be copied to a machine with a GPU.

@@ -310,7 +310,7 @@ testing::AssertionResult is_one_message_with(const std::vector<std::string>& mes
 }
 
 void DecoderTest::SetUp() {
-  if (std::string_view(GetParam()) == "cudaj2kdec") SKIP_GPU_TEST_IF(why_unusable(GetParam()));
+  if (std::string_view(GetParam()).starts_with("cuda")) SKIP_GPU_TEST_IF(why_unusable(GetParam()));
 }
 
 }  // namespace cudaintra::test

@@ -19,7 +19,7 @@ emulated_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
 
 # Nvcodec and Handoff run kernels of their own.
 test('elements-emulated', gst_test,
-  args: '--gtest_filter=*/cudaj2kdec:CudaMemory.*:EmulatedFault.*:Plugin.*',
+  args: '--gtest_filter=*/cudaj2kdec:*/cudajxrdec:CudaMemory.*:EmulatedFault.*:Plugin.*',
   depends: [emulated_plugin, emulated_driver],
   env: emulated_env,
   suite: 'gst',

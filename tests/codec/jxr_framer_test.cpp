@@ -1,0 +1,124 @@
+#include <gtest/gtest.h>
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "codec/jxr/framer.hpp"
+
+namespace cudaintra::jxr {
+namespace {
+
+using namespace std::string_literals;
+using Frames = std::vector<std::string>;
+
+constexpr uint32_t kImage = 100, kAlpha = 300, kEnd = 400;
+
+std::string number(uint32_t value, int bytes) {
+  std::string text;
+  for (int i = 0; i < bytes; ++i) text += static_cast<char>(value >> 8 * i);
+  return text;
+}
+
+/// Entries are a tag, a count of ULONGs, and a value or offset.
+std::string directory(const std::vector<std::array<uint32_t, 3>>& entries, uint32_t next) {
+  std::string text = number(entries.size(), 2);
+  for (const auto& [tag, count, value] : entries) {
+    text += number(tag, 2) + number(4, 2) + number(count, 4) + number(value, 4);
+  }
+  return text + number(next, 4);
+}
+
+std::string codestream(size_t size) {
+  return "WMPHOTO\0"s + std::string(size - 8, 'c');
+}
+
+struct Counts {
+  uint32_t image = kAlpha - kImage, alpha = kEnd - kAlpha;
+  uint32_t exif = 0, next = 0;
+};
+
+std::string make_file(const Counts& counts = {}) {
+  std::string file = "II\xBC\x01" + number(8, 4) +
+                     directory({{0x8769, 1, counts.exif},
+                                {0xBCC0, 1, kImage},
+                                {0xBCC1, 1, counts.image},
+                                {0xBCC2, 1, kAlpha},
+                                {0xBCC3, 1, counts.alpha}},
+                               counts.next);
+  file.resize(kImage, 'm');
+  return file + codestream(kAlpha - kImage) + codestream(kEnd - kAlpha);
+}
+
+Framer::Piece next(Framer& framer, const std::string& text, bool at_end) {
+  return framer.next({reinterpret_cast<const uint8_t*>(text.data()), text.size()}, at_end);
+}
+
+Frames split(const std::string& stream, size_t chunk_size) {
+  const auto framer = make_framer();
+  Frames frames;
+  std::string held;
+  for (size_t at = 0; at < stream.size() + chunk_size; at += chunk_size) {
+    const bool at_end = at >= stream.size();
+    if (!at_end) held += stream.substr(at, chunk_size);
+    auto piece = next(*framer, held, at_end);
+    for (; piece.kind != Framer::Kind::incomplete; piece = next(*framer, held, at_end)) {
+      if (piece.kind == Framer::Kind::frame) frames.push_back(held.substr(0, piece.size));
+      held.erase(0, piece.size);
+    }
+    EXPECT_GT(piece.size, held.size());
+  }
+  return frames;
+}
+
+void expect_separated(const Frames& frames, const std::string& between = "") {
+  std::string stream;
+  for (const std::string& frame : frames) stream += between + frame;
+  for (const size_t chunk_size : {1, 3, 64, 401, 100000}) {
+    EXPECT_EQ(split(stream, chunk_size), frames) << "chunks of " << chunk_size;
+  }
+}
+
+TEST(JxrFramer, ASoundFileEndsWithoutWaitingForTheNext) {
+  const auto [kind, size] = next(*make_framer(), make_file(), false);
+  EXPECT_EQ(kind, Framer::Kind::frame);
+  EXPECT_EQ(size, kEnd);
+}
+
+TEST(JxrFramer, WrongByteCountsEndAtTheNextFile) {
+  expect_separated({make_file({.alpha = kEnd}), make_file({.alpha = kEnd - kAlpha + 1}),
+                    make_file({.image = 0}), make_file({.image = UINT32_MAX}), make_file(),
+                    make_file({.alpha = kEnd})});
+}
+
+TEST(JxrFramer, AFileMayBeCutAnywhere) {
+  for (size_t size = kSignatureBytes; size < kEnd; size += 3) {
+    expect_separated({make_file().substr(0, size), make_file()});
+  }
+}
+
+TEST(JxrFramer, LaterDirectoriesBelongToTheFile) {
+  const std::string metadata = directory({{0x9000, 5, kEnd + 18}}, 0) + std::string(20, 'e');
+  expect_separated({make_file({.exif = kEnd}) + metadata, make_file({.next = kEnd}) + metadata,
+                    make_file({.next = 8})},
+                   "junk");
+}
+
+TEST(JxrFramer, BareCodestreamsEndAtTheNextFrame) {
+  expect_separated({codestream(50), codestream(9), make_file(), codestream(70)});
+}
+
+TEST(JxrFramer, AChanceSignatureInCodedDataIsNotAFile) {
+  std::string file = make_file();
+  file.replace(kImage + 20, 8, "II\xBC\x01" + number(0x123456, 4));
+  file.back() = 'I';
+  expect_separated({file, file});
+}
+
+TEST(JxrFramer, OnlyZerosBetweenFilesArePadding) {
+  EXPECT_EQ(next(*make_framer(), "\0\0"s + make_file(), false).kind, Framer::Kind::padding);
+  EXPECT_EQ(next(*make_framer(), "\0x"s + make_file(), false).kind, Framer::Kind::junk);
+}
+
+}  // namespace
+}  // namespace cudaintra::jxr
