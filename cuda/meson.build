@@ -11,6 +11,7 @@ cuda_host_sources = files(
 cuda_kernel_sources = files(
   'j2k/block_order.cu',
   'j2k/classic_blocks.cu',
+  'j2k/ht_blocks.cu',
   'j2k/wavelet.cu',
   'output/pack.cu',
 )

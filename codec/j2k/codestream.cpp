@@ -32,11 +32,18 @@ bool contains(std::span<const MarkerSegment> segments, uint16_t code) {
   return std::ranges::find(segments, code, &MarkerSegment::marker) != segments.end();
 }
 
-void refuse_part2(const MainHeader& header) {
-  const bool uses_extensions = (header.size.capabilities & 0x8000) != 0;
-  if (uses_extensions &&
-      std::ranges::any_of(header.segments, marker::is_part2, &MarkerSegment::marker)) {
-    fail(Fault::unsupported, "the codestream uses Part 2 extensions");
+/// CAP has a bit for each part that the codestream needs, from the top down (T.800 A.5.2). Part 2
+/// is refused only for what it does to samples, and HT blocks are told by COD and COC.
+void refuse_extensions(const MainHeader& header) {
+  constexpr uint32_t kKnownParts = 1U << (32 - 1) | 1U << (32 - 2) | 1U << (32 - 15);
+  const bool uses_part2 = (header.size.capabilities & 0x8000) != 0;
+  for (const auto& [code, body] : header.segments) {
+    if (uses_part2 && marker::is_part2(code))
+      fail(Fault::unsupported, "the codestream uses Part 2 extensions");
+    const uint32_t unknown =
+        code == marker::kCap ? ByteReader(body, "CAP").u32() & ~kKnownParts : 0;
+    if (unknown != 0)
+      fail(Fault::unsupported, "the codestream needs Part ", leading_zeros(unknown) + 1);
   }
 }
 
@@ -100,7 +107,7 @@ MainHeader read_main_header(Bytes codestream, uint64_t max_pixels) {
   read_segments(reader, marker::kSot, header.segments);
   header.tile_parts = reader.rest();
   header.size = read_image_size(header.segments.front().body, max_pixels);
-  refuse_part2(header);
+  refuse_extensions(header);
   if (!contains(header.segments, marker::kCod)) fail(Fault::damaged, "the main header has no COD");
   if (!contains(header.segments, marker::kQcd)) fail(Fault::damaged, "the main header has no QCD");
   header.coding.components.resize(header.size.components.size());

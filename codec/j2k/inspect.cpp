@@ -1,8 +1,10 @@
 #include <limits>
 
+#include "codec/byte_reader.hpp"
 #include "codec/j2k/boxes.hpp"
 #include "codec/j2k/codestream.hpp"
 #include "codec/j2k/j2k.hpp"
+#include "codec/j2k/markers.hpp"
 #include "codec/j2k/plan.hpp"
 
 namespace cudaintra::j2k {
@@ -42,7 +44,9 @@ std::string describe_block_style(uint8_t style) {
                               "terminate each pass",
                               "vertically causal",
                               "predictable termination",
-                              "segmentation symbols"};
+                              "segmentation symbols",
+                              "HT",
+                              "mixed with classic"};
   std::string text;
   for (size_t bit = 0; bit < kNames.size(); ++bit) {
     if ((style >> bit & 1) != 0) text += concat(text.empty() ? "" : ", ", kNames[bit]);
@@ -68,7 +72,7 @@ std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
   const CodingParameters& coding = header.coding;
   const CodingStyle& style = coding.components.front().coding;
   const char* transform = style.reversible ? "RCT" : "ICT";
-  return {
+  std::vector<std::pair<std::string, std::string>> facts{
       {"tiles", concat(header.size.tiles_across, "x", header.size.tiles_down, " of ",
                        header.size.tile_width, "x", header.size.tile_height)},
       {"wavelet", style.reversible ? "5/3 (reversible)" : "9/7 (irreversible)"},
@@ -80,6 +84,13 @@ std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
       {"code-blocks", concat(1 << style.log_block_width, "x", 1 << style.log_block_height)},
       {"block style", describe_block_style(style.block_style)},
   };
+  for (const auto& [code, body] : header.segments) {
+    // T.814 A.6: the first word is one more than the Rsiz of the classic stream that this one
+    // matches.
+    if (code == marker::kCpf)
+      facts.emplace_back("corresponding profile", concat(ByteReader(body, "CPF").u16() - 1));
+  }
+  return facts;
 }
 
 }  // namespace cudaintra::j2k

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-/// T.800 Table A.2, and T.814 Annex A for CAP.
+/// T.800 Table A.2, and T.814 Annex A for CAP and CPF.
 namespace cudaintra::j2k::marker {
 
 inline constexpr uint16_t kSoc = 0xFF4F;
@@ -10,6 +10,7 @@ inline constexpr uint16_t kCap = 0xFF50;
 inline constexpr uint16_t kSiz = 0xFF51;
 inline constexpr uint16_t kCod = 0xFF52;
 inline constexpr uint16_t kCoc = 0xFF53;
+inline constexpr uint16_t kCpf = 0xFF59;
 inline constexpr uint16_t kQcd = 0xFF5C;
 inline constexpr uint16_t kQcc = 0xFF5D;
 inline constexpr uint16_t kRgn = 0xFF5E;

@@ -8,12 +8,13 @@ namespace {
 
 constexpr unsigned kThreads = 256;
 
-/// Most passes first, then most bytes, in sixteen steps to the octave.
+/// HT blocks first, then most passes, then most bytes, in sixteen steps to the octave.
 __device__ uint32_t bucket_of(const j2k::CodeBlock& block) {
   const uint32_t bytes = lesser(block.bytes + 16, 0xFFFFFU);
   const int octave = 27 - leading_zeros(bytes);
   const uint32_t size = octave << 4 | (bytes >> octave & 15);
-  return BlockSort::kBuckets - 1 - (lesser<uint32_t>(block.passes, 63) << 8 | size);
+  const uint32_t passes = block.is_ht ? 60 + block.passes : lesser<uint32_t>(block.passes, 60);
+  return BlockSort::kBuckets - 1 - (passes << 8 | size);
 }
 
 __global__ void __launch_bounds__(kThreads) count_blocks(const BlockSort sort) {

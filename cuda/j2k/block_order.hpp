@@ -4,8 +4,8 @@
 
 #include <cuda_runtime.h>
 
-#include "codec/j2k/classic/block_decoder.hpp"
 #include "codec/j2k/limits.hpp"
+#include "codec/j2k/plan.hpp"
 
 namespace cudaintra::cuda {
 

@@ -12,11 +12,18 @@ struct BlockCensus {
   static BlockCensus of(const j2k::Plan& plan);
   void add(const BlockCensus& other);
 
-  uint32_t blocks = 0, coded_blocks = 0;
+  struct Coder {
+    uint32_t blocks = 0;
+    /// The most that any one block needs.
+    size_t scratch_bytes = 0;
+    void add(const Coder& other);
+  };
+
+  uint32_t blocks = 0;
   /// The most in any one frame.
   uint32_t most_blocks = 0;
-  /// The most that any one block needs.
-  size_t masks = 0;
+  /// Of the blocks that have passes.
+  Coder ht, classic;
 };
 
 /// Decodes the code-blocks of a batch into their frames' subbands. Reused from batch to batch.

@@ -54,6 +54,10 @@ __device__ T from_right(T value) {
   return __shfl_down_sync(kAll, value, 1);
 }
 
+__device__ inline bool any(bool condition) {
+  return __any_sync(kAll, condition) != 0;
+}
+
 __device__ inline uint32_t lanes_with_same(uint32_t value) {
   return __match_any_sync(kAll, value);
 }

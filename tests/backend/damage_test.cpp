@@ -1,9 +1,11 @@
 // Bad frames: a picture or an error that names the cause, and no cost to the frames around them.
 #include <algorithm>
-#include <random>
 
 #include "tests/backend/backend_test.hpp"
+#include "tests/backend/dice.hpp"
+#include "tests/support/corpus.hpp"
 #include "tests/support/openjpeg.hpp"
+#include "tests/support/openjph.hpp"
 
 namespace cudaintra::test {
 namespace {
@@ -14,12 +16,15 @@ class Damage : public BackendTest {
     return std::ranges::search(stream, std::array<uint8_t, 2>{0xFF, code}).begin() - stream.begin();
   }
 
-  /// Puts each damaged frame whose header can be read between good ones.
-  void expect_good_frames_survive(const Data& good, const std::vector<Data>& damaged) {
+  /// Puts each mutation of the stream whose header can be read before a good frame.
+  void expect_good_frames_survive(const Data& stream) {
+    const Data good = opj_encode(source_, "-n 3");
+    std::vector<Data> damaged(100, stream);
+    for (Data& frame : damaged) mutate(frame);
     std::vector<std::shared_ptr<TestJob>> jobs;
     for (const Data& frame : damaged) {
       try {
-        jobs.push_back(TestJob::make(frame, {.max_pixels = 1 << 14}));
+        jobs.push_back(TestJob::make(frame, {.max_pixels = 1 << 17}));
         jobs.push_back(TestJob::make(good));
       } catch (const Error& error) {
         EXPECT_NE(error.fault(), Fault::device);
@@ -34,6 +39,17 @@ class Damage : public BackendTest {
     }
   }
 
+  void mutate(Data& frame) {
+    // Half of the changes go to the headers, where most of the ways to fail are.
+    for (unsigned changes = dice_.between(1, 3); changes > 0; --changes) {
+      const size_t index = dice_.between(0, dice_.one_in(2) ? 160 : frame.size() - 1);
+      frame[index] ^= 1 << dice_.between(0, 7);
+    }
+    if (dice_.one_in(4)) frame.resize(dice_.between(0, frame.size()));
+    frame.shrink_to_fit();
+  }
+
+  Dice dice_{1};
   const Picture source_ = make_picture({.width = 45, .height = 37}, 1);
 };
 
@@ -80,20 +96,19 @@ TEST_F(Damage, DiscardingMoreLevelsThanThereAreIsAnError) {
 }
 
 TEST_F(Damage, MutatedFramesCostNoOtherFrame) {
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   for (const char* options : {"-n 3", "-n 4 -M 63 -r 9,3,1 -b 16,8 -SOP -EPH",
                               "-n 2 -t 20,20 -d 3,1 -p PCRL -c [16,16]"}) {
-    const Data good = opj_encode(source_, options);
-    std::vector<Data> damaged(100, good);
-    for (Data& frame : damaged) {
-      // Half of the changes go to the headers, where most of the ways to fail are.
-      for (unsigned changes = 1 + random() % 3; changes > 0; --changes) {
-        frame[random() % (random() % 2 == 0 ? 160 : frame.size())] ^= 1 << random() % 8;
-      }
-      if (random() % 4 == 0) frame.resize(random() % frame.size());
-      frame.shrink_to_fit();
-    }
-    expect_good_frames_survive(good, damaged);
+    expect_good_frames_survive(opj_encode(source_, options));
+  }
+  expect_good_frames_survive(ojph_encode(source_));
+}
+
+/// No encoder at hand writes HT refinement passes, layers or mixed blocks.
+TEST_F(Damage, MutatedConformanceStreamsCostNoOtherFrame) {
+  for (const char* name : {"j2k/conformance/ds0_ht_02_b12.j2k", "j2k/conformance/ds0_hm_15_b8.j2k",
+                           "j2k/conformance/hifi_ht1_02.j2k"}) {
+    NEED_CORPUS(name);
+    expect_good_frames_survive(read_file(corpus_path(name)));
   }
 }
 

@@ -1,19 +1,20 @@
 // Streams from OpenJPEG's encoder, against their source or OpenJPEG's decoder.
 #include <algorithm>
 #include <bit>
-#include <random>
 
 #include "codec/j2k/j2k.hpp"
 #include "tests/backend/backend_test.hpp"
+#include "tests/backend/dice.hpp"
 #include "tests/support/openjpeg.hpp"
+#include "tests/support/openjph.hpp"
 
 namespace cudaintra::test {
 namespace {
 
 /// Draws a shape and encoder options that suit each other.
-class Recipe {
+class Recipe : Dice {
  public:
-  explicit Recipe(unsigned seed) : random_(seed) {
+  explicit Recipe(unsigned seed) : Dice(seed) {
     choose_shape();
     choose_tiles();
     choose_blocks();
@@ -30,14 +31,6 @@ class Recipe {
   bool lossless = true;
 
  private:
-  unsigned between(unsigned low, unsigned high) { return low + random_() % (high - low + 1); }
-  bool one_in(unsigned count) { return random_() % count == 0; }
-
-  template <typename T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[random_() % choices.size()];
-  }
-
   template <typename... Parts>
   void add(const Parts&... parts) {
     options += concat(" ", parts...);
@@ -96,7 +89,6 @@ class Recipe {
     lossless = reversible && (rates.empty() || rates.ends_with(",1"));
   }
 
-  std::mt19937 random_;
   unsigned levels_ = 0;
 };
 
@@ -116,11 +108,12 @@ struct Case {
     try {
       stream = opj_encode(source, recipe.options);
       expected = opj_decode(stream, concat("-r ", recipe.reduce));
+      return !recipe.lossless ||
+             std::ranges::equal(recipe.reduce == 0 ? expected : opj_decode(stream), source, {},
+                                &Samples::values, &Samples::values);
     } catch (const std::runtime_error&) {
       return false;
     }
-    return !recipe.lossless || recipe.reduce > 0 ||
-           std::ranges::equal(expected, source, {}, &Samples::values, &Samples::values);
   }
 
   Recipe recipe;
@@ -136,12 +129,7 @@ TEST_P(Matrix, MatchesOpenJpeg) {
   SCOPED_TRACE(concat(shape.width, "x", shape.height, "x", shape.components, ", ", shape.type.depth,
                       " bits, reduce ", recipe.reduce, recipe.options));
   const Picture actual = decode(TestJob::make(stream, {.reduce = recipe.reduce}));
-  ASSERT_EQ(actual.size(), expected.size());
-  // Two float implementations round differently, and more so the deeper the samples.
-  const int peak = recipe.reversible ? 0 : shape.type.depth > 12 ? 4 : 1;
-  for (size_t i = 0; i < actual.size(); ++i) {
-    EXPECT_TRUE(samples_match(actual[i], expected[i], peak, peak * 0.3)) << "component " << i;
-  }
+  EXPECT_TRUE(matches_peer(actual, expected, recipe.reversible));
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, Matrix, testing::Range(0U, 160U));
@@ -188,8 +176,11 @@ TEST_F(Streams, AFrameIsTheSameAloneAndAmongOthers) {
   std::vector<Picture> alone;
   for (unsigned seed = 0; seed < 12; ++seed) {
     streams.push_back(Case(seed).stream);
-    alone.push_back(decode(TestJob::make(streams.back())));
   }
+  streams.push_back(ojph_encode(make_picture({}, 1)));
+  streams.push_back(ojph_encode(make_picture({150, 70, 1, {12}}, 2), "-block_size {128,32}"));
+  alone.reserve(streams.size());
+  for (const Data& stream : streams) alone.push_back(decode(TestJob::make(stream)));
   std::vector<std::shared_ptr<TestJob>> jobs;
   for (size_t i = 0; i < 8 * streams.size(); ++i)
     jobs.push_back(TestJob::make(streams[i % streams.size()]));

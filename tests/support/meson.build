@@ -4,6 +4,7 @@ support_args = [
 
 support_lib = static_library('support',
   'openjpeg.cpp',
+  'openjph.cpp',
   'process.cpp',
   'samples.cpp',
   dependencies: [codec_dep, gtest_dep],

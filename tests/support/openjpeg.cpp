@@ -1,22 +1,11 @@
 #include "tests/support/openjpeg.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include "codec/j2k/j2k.hpp"
 
 namespace cudaintra::test {
 namespace {
-
-void run_tool(std::vector<std::string> arguments, const std::string& options) {
-  std::istringstream words(options);
-  for (std::string word; words >> word;) arguments.push_back(word);
-  const ProgramResult result = run_program(arguments);
-  if (result.exit_code != 0) {
-    throw std::runtime_error(
-        concat(arguments[0], " ", options, " failed: ", result.out, result.err));
-  }
-}
 
 void append_big_endian(const Samples& samples, Data& file) {
   const int bytes = samples.type.depth <= 8 ? 1 : samples.type.depth <= 16 ? 2 : 4;
@@ -52,16 +41,8 @@ Picture make_picture(const Shape& shape, unsigned seed) {
 Data opj_encode(const Picture& picture, const std::string& options, const std::string& suffix) {
   const Samples& first = picture[0];
   const bool is_deep = first.type.depth > 16;
-  if (is_deep && first.type.is_signed) {
-    // The encoder misreads these. Only the level shift tells them from unsigned ones.
-    constexpr size_t kFirstSsiz = 42;
-    Samples shifted = first;
-    shifted.type.is_signed = false;
-    for (int32_t& value : shifted.values) value += 1 << (first.type.depth - 1);
-    Data stream = opj_encode({shifted}, options);
-    stream[kFirstSsiz] |= 0x80;
-    return stream;
-  }
+  if (is_deep && first.type.is_signed)
+    return mark_signed(opj_encode({as_unsigned(first)}, options));
   const std::string header =
       is_deep ? concat("PG ML + ", first.type.depth, " ", first.width, " ", first.height, "\n")
               : "";

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include <fstream>
+#include <sstream>
 #include <stdexcept>
 
 namespace cudaintra::test {
@@ -55,6 +56,15 @@ ProgramResult run_program(const std::vector<std::string>& arguments) {
   waitpid(child, &status, 0);
   const auto text = [](const Data& bytes) { return std::string(bytes.begin(), bytes.end()); };
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text(read_file(out)), text(read_file(err))};
+}
+
+void run_tool(std::vector<std::string> arguments, const std::string& options) {
+  std::istringstream words(options);
+  for (std::string word; words >> word;) arguments.push_back(word);
+  const ProgramResult result = run_program(arguments);
+  if (result.exit_code != 0) {
+    throw std::runtime_error(arguments[0] + " " + options + " failed: " + result.out + result.err);
+  }
 }
 
 }  // namespace cudaintra::test

@@ -51,6 +51,18 @@ Samples make_samples(uint32_t width, uint32_t height, SampleType type, unsigned 
   return samples;
 }
 
+Samples as_unsigned(Samples samples) {
+  samples.type.is_signed = false;
+  for (int32_t& value : samples.values) value += 1 << (samples.type.depth - 1);
+  return samples;
+}
+
+std::vector<uint8_t> mark_signed(std::vector<uint8_t> codestream) {
+  constexpr size_t kFirstSsiz = 42;
+  codestream[kFirstSsiz] |= 0x80;
+  return codestream;
+}
+
 testing::AssertionResult samples_match(const Samples& actual, const Samples& expected, int peak,
                                        double mse) {
   if (actual.width != expected.width || actual.height != expected.height) {
@@ -69,6 +81,18 @@ testing::AssertionResult samples_match(const Samples& actual, const Samples& exp
   }
   const double mean = squares / static_cast<double>(expected.values.size());
   if (mean > mse) return testing::AssertionFailure() << "the mean squared error is " << mean;
+  return testing::AssertionSuccess();
+}
+
+testing::AssertionResult matches_peer(const Picture& actual, const Picture& expected,
+                                      bool reversible) {
+  if (actual.size() != expected.size())
+    return testing::AssertionFailure() << actual.size() << " components";
+  for (size_t i = 0; i < actual.size(); ++i) {
+    const int peak = reversible ? 0 : actual[i].type.depth > 12 ? 4 : 1;
+    auto result = samples_match(actual[i], expected[i], peak, peak * 0.3);
+    if (!result) return result << " in component " << i;
+  }
   return testing::AssertionSuccess();
 }
 

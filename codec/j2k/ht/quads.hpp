@@ -111,7 +111,9 @@ class QuadDecoder {
             x + 1 < across ? read_entry<kFirst>(one >> 12, static_cast<uint32_t>(north) >> 2) : 0;
         left = two >> 12;
         bottoms |= (bottom_of(one) | bottom_of(two) << 2) << 2 * (x - first);
-        store(quads + x, (one & 0xFF) | (two & 0xFF) << 16 | read_residuals<kFirst>(one, two));
+        const uint32_t words = (one & 0xFF) | (two & 0xFF) << 16 | read_residuals<kFirst>(one, two);
+        store(quads + x, Vector<Quad, 2>{{{static_cast<uint16_t>(words)},
+                                          {static_cast<uint16_t>(words >> 16)}}});
       }
       above(word) = bottoms;
     }

@@ -131,6 +131,14 @@ inline unsigned __match_any_sync(unsigned /*mask*/, uint32_t value) {
   return lanes;
 }
 
+inline int __any_sync(unsigned mask, bool condition) {
+  return __match_any_sync(mask, condition ? 1 : 0) != mask || condition ? 1 : 0;
+}
+
+inline void atomicOr(uint32_t* word, uint32_t bits) {
+  *word |= bits;
+}
+
 inline uint32_t atomicAdd(uint32_t* counter, uint32_t amount) {
   *counter += amount;
   return *counter - amount;

@@ -4,9 +4,9 @@
 
 namespace cudaintra::cuda {
 
-/// Each lane decodes a block. A warp takes its share of the sorted blocks, then comes back for
-/// more.
-struct ClassicLaunch {
+/// A run of the sorted blocks, all of one coder. A warp takes a share of them, one for each lane,
+/// and then comes back for more.
+struct BlockLaunch {
   static constexpr unsigned kWarpsPerGroup = 4;
 
   const BatchFrame* frames = nullptr;
@@ -17,9 +17,9 @@ struct ClassicLaunch {
   uint32_t blocks_per_warp = 0;
   /// A multiple of kWarpsPerGroup.
   uint32_t warps = 0;
-  /// Scratch: so many masks for each lane of each warp.
-  j2k::Mask* masks = nullptr;
-  size_t masks_per_lane = 0;
+  /// So many bytes for each lane of each warp; a multiple of eight.
+  uint8_t* scratch = nullptr;
+  size_t scratch_per_lane = 0;
   /// Zero at the start: the shares taken, and for each frame whether a block is damaged.
   uint32_t* shares_taken = nullptr;
   uint32_t* damaged = nullptr;
@@ -30,8 +30,11 @@ struct ClassicLaunch {
   [[nodiscard]] HOST_DEVICE uint32_t shares() const {
     return coded_shares() + ceil_div(blocks - coded_blocks, 32);
   }
+  [[nodiscard]] HOST_DEVICE size_t scratch_per_warp() const { return 32 * scratch_per_lane; }
 };
 
-void launch_classic_blocks(const ClassicLaunch& work, cudaStream_t stream);
+/// Also fills the blocks that have no passes with zeros.
+void launch_classic_blocks(const BlockLaunch& work, cudaStream_t stream);
+void launch_ht_blocks(const BlockLaunch& work, cudaStream_t stream);
 
 }  // namespace cudaintra::cuda

@@ -1,0 +1,16 @@
+// OpenJPH's encoder, for HTJ2K test streams.
+#pragma once
+
+#include <string>
+
+#include "tests/support/process.hpp"
+#include "tests/support/samples.hpp"
+
+namespace cudaintra::test {
+
+/// Lossy unless the options, split at spaces, say otherwise. Only a single component may be signed
+/// or have more than 16 bits. The encoder misreads 24 bits, and with no wavelet level it cannot
+/// code the lowest sample value.
+Data ojph_encode(const Picture& picture, const std::string& options = "-reversible true");
+
+}  // namespace cudaintra::test
