@@ -1,4 +1,4 @@
-// How floating-point and fixed-point scRGB becomes pixels. Both backends run this code.
+// How HDR samples become pixels, by way of scRGB. Both backends run this code.
 #pragma once
 
 #include "codec/pixels.hpp"
@@ -84,8 +84,10 @@ class LinearLight {
       light = half_value(code);
     } else if (type.encoding == Encoding::rgbe) {
       light *= power_of_two(static_cast<int>(packing_.sources[3].code(x, y)) - 136);
-    } else {
+    } else if (type.encoding == Encoding::fixed_point) {
       light *= power_of_two(-type.fraction_bits);
+    } else {
+      light /= static_cast<float>((1U << type.depth) - 1);
     }
     return clamped(light, -kBrightest, kBrightest);
   }
@@ -98,11 +100,26 @@ class LinearLight {
     const float third = value(packing_.sources[2], x, y);
     const ChannelSource& opacity = packing_.sources[Packing::kAlphaSource];
     const float alpha = opacity.samples != nullptr ? clamped(value(opacity, x, y), 0.0F, 1.0F) : 1;
+    if (packing_.sources[0].component.type.encoding == Encoding::integer) {
+      return from_pq({{first, second, third}, alpha});
+    }
     if (!packing_.reads_yuv) return {{first, second, third}, alpha};
     // BT.601, as for integer YCC.
     return {{first + 1.402F * third, first - 0.344136F * second - 0.714136F * third,
              first + 1.772F * second},
             alpha};
+  }
+
+  /// The inverse of `encode_pq`'s matrix.
+  [[nodiscard]] HOST_DEVICE Pixel from_pq(Pixel pixel) const {
+    UNROLL
+    for (float& light : pixel.color)
+      light = interpolate(packing_.tables->pq_to_linear, light) / kPqScale;
+    const float* in = pixel.color;
+    return {{1.6604910F * in[0] - 0.5876411F * in[1] - 0.0728499F * in[2],
+             -0.1245505F * in[0] + 1.1328999F * in[1] - 0.0083494F * in[2],
+             -0.0181508F * in[0] - 0.1005789F * in[1] + 1.1187297F * in[2]},
+            pixel.alpha};
   }
 
   /// Never negative, nor a negative zero.

@@ -52,6 +52,7 @@ struct ColorTables {
   uint16_t root_to_srgb[kTop + 1];
   /// The PQ signal for the fourth root of linear light; 1 is 10000 cd/m2.
   float fourth_root_to_pq[kTop + 1];
+  float pq_to_linear[kTop + 1];
 };
 
 const ColorTables& color_tables();

@@ -80,7 +80,10 @@ std::pair<Conversion, Colorimetry> linear_conversion(const ColorOptions& options
 }
 
 void choose_conversion(const ImageInfo& image, const ColorOptions& options, Presentation& result) {
-  if (result.channels.front().type.encoding != Encoding::integer) {
+  const bool is_pq = options.from_pq && result.color_space == ColorSpace::rgb;
+  if (is_pq && !options.convert) {
+    result.colorimetry = Colorimetry::full_range_pq;
+  } else if (is_pq || result.channels.front().type.encoding != Encoding::integer) {
     std::tie(result.conversion, result.colorimetry) = linear_conversion(options);
   } else if (result.color_space == ColorSpace::yuv) {
     const bool is_sycc = image.labelled_color == ColorSpace::yuv;
@@ -92,7 +95,7 @@ void choose_conversion(const ImageInfo& image, const ColorOptions& options, Pres
   } else if (result.color_space == ColorSpace::xyz) {
     result.colorimetry = Colorimetry::xyz;
   }
-  if (image.has_icc_profile && options.convert) {
+  if (image.has_icc_profile && options.convert && !is_pq) {
     result.warnings.emplace_back("the image's ICC profile is not applied; it is shown as sRGB");
   }
 }

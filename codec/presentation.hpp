@@ -17,6 +17,8 @@ struct ColorOptions {
   ColorSpace hint = ColorSpace::unknown;
   /// False keeps XYZ code values, and only clamps linear light.
   bool convert = true;
+  /// The file's word that its RGB is full-range BT.2100 PQ, which is then treated as linear light.
+  bool from_pq = false;
   /// Linear light is converted to BT.2100 PQ instead of sRGB.
   bool to_pq = false;
 };
@@ -30,7 +32,7 @@ enum class Conversion : uint8_t {
   linear_clamped,
 };
 
-/// Whether it starts from floating-point or fixed-point light.
+/// Whether it starts from light that may be brighter than white: floating point, fixed point or PQ.
 HOST_DEVICE bool is_linear(Conversion conversion) {
   return conversion >= Conversion::linear_to_srgb;
 }
@@ -48,6 +50,8 @@ enum class Colorimetry : uint8_t {
   xyz,
   /// BT.2100 PQ in narrow range, as Y'CbCr or R'G'B'.
   pq,
+  /// Unconverted full-range PQ R'G'B'.
+  full_range_pq,
   /// Linear light with the primaries of sRGB.
   linear,
 };

@@ -15,6 +15,9 @@ struct FrameHeader {
   ImageInfo image;
   /// A value of the `image-orientation` tag.
   std::string_view orientation = kUpright;
+  /// As ColorOptions::from_pq.
+  bool is_pq = false;
+  bool operator==(const FrameHeader&) const = default;
 };
 
 /// Everything that the decoder elements know about one codec.

@@ -113,12 +113,10 @@ GstFlowReturn DecodeSession::finish() {
 
 // All frames in flight have one shape, so a new one waits for them.
 GstFlowReturn DecodeSession::adopt(FrameHeader header) {
-  if (negotiator_.spec() && !input_changed_ && negotiator_.spec()->image == header.image &&
-      orientation_ == header.orientation) {
-    return GST_FLOW_OK;
-  }
+  if (negotiator_.spec() && !input_changed_ && header_ == header) return GST_FLOW_OK;
   ColorOptions color = settings_.color;
   color.hint = container_.color;
+  color.from_pq = header.is_pq;
   const Presentation presentation = present(header.image, color);
   const GstFlowReturn drained = queue_.drain();
   if (drained != GST_FLOW_OK && drained != GST_FLOW_NOT_LINKED) return drained;
@@ -128,13 +126,13 @@ GstFlowReturn DecodeSession::adopt(FrameHeader header) {
   warned_of_further_frames_ = false;
   is_live_ = upstream_is_live(decoder_->sinkpad);
   update_latency();
-  tag_orientation(header.orientation);
-  return negotiator_.negotiate(std::move(header.image), color, input_.get());
+  // A stream that is upright throughout keeps its container's tag.
+  if (header.orientation != header_.orientation) tag_orientation(header.orientation);
+  header_ = std::move(header);
+  return negotiator_.negotiate(header_.image, color, input_.get());
 }
 
-// A stream that is upright throughout keeps its container's tag.
-void DecodeSession::tag_orientation(std::string_view orientation) {
-  if (std::exchange(orientation_, orientation) == orientation) return;
+void DecodeSession::tag_orientation(std::string_view orientation) const {
   const Ref<GstTagList> tags(
       gst_tag_list_new(GST_TAG_IMAGE_ORIENTATION, std::string(orientation).c_str(), nullptr));
   gst_video_decoder_merge_tags(decoder_, tags.get(), GST_TAG_MERGE_REPLACE);

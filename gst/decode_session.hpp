@@ -39,7 +39,7 @@ class DecodeSession {
  private:
   [[nodiscard]] GstElement* element() const { return GST_ELEMENT(decoder_); }
   GstFlowReturn adopt(FrameHeader header);
-  void tag_orientation(std::string_view orientation);
+  void tag_orientation(std::string_view orientation) const;
   void warn_of_further_frames(const FrameJob& job);
   void update_latency();
 
@@ -50,7 +50,8 @@ class DecodeSession {
 
   Ref<GstVideoCodecState> input_;
   ContainerInfo container_;
-  std::string_view orientation_ = kUpright;
+  /// Of the last frame adopted.
+  FrameHeader header_;
   bool input_changed_ = false;
   bool has_input_ = false, has_frames_ = false;
   bool in_time_segment_ = false;

@@ -60,6 +60,8 @@ GstVideoColorimetry colorimetry(const OutputSpec& spec, const GstVideoColorimetr
       return kXyz;
     case Colorimetry::pq:
       return kPq;
+    case Colorimetry::full_range_pq:
+      return with_light_of(kSrgb, kPq);
     case Colorimetry::linear:
     case Colorimetry::srgb:
       break;

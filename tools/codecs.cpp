@@ -3,6 +3,7 @@
 #include "codec/j2k/j2k.hpp"
 #include "codec/jxr/framer.hpp"
 #include "codec/jxr/names.hpp"
+#include "codec/jxr/pq_profile.hpp"
 
 namespace cudaintra::tool {
 namespace {
@@ -29,7 +30,8 @@ Header inspect_jxr(Bytes frame, const DecodeOptions& options) {
           summary.wrapping == jxr::Wrapping::file ? "JPEG XR file" : "JPEG XR codestream",
           {{"pixel format", std::string(summary.layout.name)},
            {"alpha", jxr::name_of(summary.alpha)},
-           {"orientation", jxr::orientation_name(summary.orientation)}}};
+           {"orientation", jxr::orientation_name(summary.orientation)}},
+          jxr::has_pq_profile(frame, summary.image)};
 }
 
 std::vector<uint8_t> raw_jxr_pixels(const Job& decoded) {

@@ -18,6 +18,8 @@ struct Header {
   /// The codec and its wrapping, in words.
   std::string format;
   Facts facts;
+  /// As ColorOptions::from_pq.
+  bool is_pq = false;
 };
 
 /// Its functions throw Error.

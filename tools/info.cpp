@@ -59,10 +59,11 @@ void print_components(const std::vector<Component>& components) {
   }
 }
 
-void print_presentation(const ImageInfo& image) {
-  const Presentation presentation = present(image, {});
+void print_presentation(const Header& header) {
+  const ImageInfo& image = header.image;
+  const Presentation presentation = present(image, {.from_pq = header.is_pq});
   print("colour", name_of(presentation.color_space), presentation.has_alpha() ? " with alpha" : "",
-        image.has_icc_profile ? ", ICC profile" : "");
+        image.has_icc_profile ? ", ICC profile" : "", header.is_pq ? " (BT.2100 PQ)" : "");
   print("video format", presentation.formats.front()->name);
   for (const std::string& warning : presentation.warnings) print("note", warning);
 }
@@ -77,7 +78,7 @@ void print_frame(Bytes frame) {
   if (image.x0 != 0 || image.y0 != 0) print("origin", image.x0, ',', image.y0);
   for (const auto& [name, value] : header.facts) print(name, value);
   print_components(image.components);
-  print_presentation(image);
+  print_presentation(header);
   for (const auto& [name, value] : codec.describe(frame)) print(name, value);
 }
 

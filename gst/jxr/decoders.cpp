@@ -3,6 +3,7 @@
 
 #include "codec/jxr/framer.hpp"
 #include "codec/jxr/names.hpp"
+#include "codec/jxr/pq_profile.hpp"
 #include "gst/decoder_element.hpp"
 #include "gst/jxr/elements.hpp"
 
@@ -11,7 +12,8 @@ namespace {
 
 FrameHeader inspect(Bytes frame, const DecodeOptions& options) {
   jxr::Summary summary = jxr::inspect(frame, options);
-  return {std::move(summary.image), jxr::orientation_name(summary.orientation)};
+  const bool is_pq = jxr::has_pq_profile(frame, summary.image);
+  return {std::move(summary.image), jxr::orientation_name(summary.orientation), is_pq};
 }
 
 constexpr Codec kJxr{

@@ -48,6 +48,10 @@ std::vector<CorpusFile> one_of_each_format(const std::function<bool(const Corpus
   return files;
 }
 
+bool is_from_xbox(const CorpusFile& file) {
+  return file.path.ends_with("Jxr_HdrXboxOne_1025px.jxr");
+}
+
 bool is_premultiplied(const CorpusFile& file) {
   return file.is("bppP");
 }
@@ -98,8 +102,8 @@ INSTANTIATE_FOR_JXR_DECODERS(JxrPicture);
 
 TEST_P(JxrPicture, IntegerFormats) {
   NEED_CORPUS(kConformanceStreams);
-  for (const CorpusFile& file :
-       one_of_each_format([](const auto& f) { return !f.is_linear() && !f.is("YCC"); })) {
+  for (const CorpusFile& file : one_of_each_format(
+           [](const auto& f) { return !f.is_linear() && !f.is("YCC") && !is_from_xbox(f); })) {
     const Output output = decode(read_file(file.path));
     const Scene scene = is_premultiplied(file) ? straightened(scene_of(file)) : scene_of(file);
     EXPECT_TRUE(shows(output, scene, kRounding)) << file.format << " " << file.path;
@@ -145,6 +149,18 @@ TEST_P(JxrPicture, LinearFormats) {
     EXPECT_TRUE(shows(decode(bytes, kToPq), narrow_pq(light, 16, true), kPqTables));
     EXPECT_TRUE(shows(decode(bytes, "color-conversion=none"), light, 1));
   }
+}
+
+TEST_P(JxrPicture, AnXboxScreenshotIsPq) {
+  NEED_CORPUS(kRealFiles);
+  const CorpusFile file = one_of_each_format(is_from_xbox).at(0);
+  const Data bytes = read_file(file.path);
+  const Scene signal = scene_of(file), light = light_of_pq(signal);
+  EXPECT_TRUE(shows(decode(bytes, "! video/x-raw, format=GBR_12LE"), srgb_of(light), 1));
+  EXPECT_TRUE(shows(decode(bytes, kToPq), narrow_pq(light, 16, true), kPqTables));
+  const Output unconverted = decode(bytes, "color-conversion=none");
+  EXPECT_EQ(unconverted.field("colorimetry"), "1:1:14:7");
+  EXPECT_TRUE(shows(unconverted, signal, kRounding));
 }
 
 TEST_P(JxrPicture, HdrIsToneMappedUnlessDownstreamFixesPq) {

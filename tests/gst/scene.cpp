@@ -43,7 +43,29 @@ Color to_bt2020(const Color& bt709) {
   return times(kFromXyz, times(kToXyz, bt709));
 }
 
+Color from_bt2020(const Color& bt2020) {
+  constexpr Matrix kToXyz{{{0.636958048, 0.144616904, 0.168880975},
+                           {0.262700212, 0.677998072, 0.059301716},
+                           {0, 0.028072693, 1.060985058}}};
+  constexpr Matrix kFromXyz{{{3.240969942, -1.537383178, -0.498610760},
+                             {-0.969243636, 1.875967502, 0.041555057},
+                             {0.055630080, -0.203976959, 1.056971514}}};
+  return times(kFromXyz, times(kToXyz, bt2020));
+}
+
 }  // namespace
+
+Scene light_of_pq(Scene signal) {
+  for (Color& color : signal.pixels) {
+    for (size_t i = 0; i < 3; ++i) {
+      const double root = std::pow(color[i], 1 / 78.84375);
+      const double power = std::max(root - 0.8359375, 0.0) / (18.8515625 - 18.6875 * root);
+      color[i] = 10000.0 / 80 * std::pow(power, 1 / 0.1593017578125);
+    }
+    color = from_bt2020(color);
+  }
+  return signal;
+}
 
 Scene straightened(Scene premultiplied) {
   for (Color& color : premultiplied.pixels) {

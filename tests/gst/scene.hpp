@@ -22,6 +22,8 @@ Scene straightened(Scene premultiplied);
 /// The light that tone mapping takes to white.
 double white_of(const Scene& light);
 Scene tone_mapped_srgb(Scene light, double white);
+/// From full-range BT.2100 PQ to scRGB.
+Scene light_of_pq(Scene signal);
 /// From scRGB to BT.2100's narrow range, in units of the largest code of `depth` bits.
 Scene narrow_pq(Scene light, unsigned depth, bool as_ycbcr);
 

@@ -160,6 +160,31 @@ TEST_F(Command, WritesADamagedPictureWithAWarning) {
   EXPECT_EQ(parse_pgx(read_file(component(2))).values.size(), 64U * 48);
 }
 
+TEST_F(Command, ReadsJpegXrAndWritesItsOwnPixels) {
+  const std::string header = "P6\n40 24\n255\n";
+  Data pixels;
+  for (const int32_t value : make_samples(3 * 40, 24, {8}, 7).values) pixels.push_back(value);
+  Data source(header.begin(), header.end());
+  source.insert(source.end(), pixels.begin(), pixels.end());
+  write_file(path("in.pnm"), source);
+  const std::string file = path("in.jxr");
+  ASSERT_EQ(run_program({"JxrEncApp", "-i", path("in.pnm"), "-o", file, "-c", "9"}).exit_code, 0);
+
+  const ProgramResult info = cudaintra({"info", file});
+  for (const char* fact :
+       {"JPEG XR file", "24bppRGB", "40x24, 8-bit unsigned", "rotate-0", "frequency"}) {
+    EXPECT_TRUE(has(info.out, fact));
+  }
+  const ProgramResult result = cudaintra({"decode", file, path("out %d.raw")});
+  ASSERT_EQ(result.exit_code, 0) << result.err;
+  EXPECT_EQ(read_file(path("out %d.raw")), pixels);
+}
+
+TEST_F(Command, Jpeg2000HasNoRawPixels) {
+  write_file(input(), opj_encode(make_picture({}, 8)));
+  expect_failure(cudaintra({"decode", input(), path("out.raw")}), 1, "only JPEG XR");
+}
+
 TEST_F(Command, OnlyAutoFallsBackToTheCpu) {
   const Picture picture = make_picture({}, 6);
   write_file(input(), opj_encode(picture));
