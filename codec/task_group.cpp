@@ -8,9 +8,51 @@
 #include <condition_variable>
 #include <mutex>
 #include <thread>
+#include <utility>
 #include <vector>
 
 namespace cudaintra {
+namespace {
+
+/// The group whose task this thread runs.
+thread_local TaskGroup* current_group = nullptr;
+
+/// Outlives the call that it serves, since a helper may start after all the work is done.
+class SharedLoop {
+ public:
+  SharedLoop(size_t count, const std::function<void(size_t)>& body) : count_(count), body_(&body) {}
+
+  void help() {
+    for (size_t index = next_++; index < count_; index = next_++) {
+      std::exception_ptr thrown;
+      try {
+        (*body_)(index);
+      } catch (...) {
+        thrown = std::current_exception();
+      }
+      const std::lock_guard lock(mutex_);
+      if (thrown) failure_ = std::move(thrown);
+      if (++finished_ == count_) done_.notify_one();
+    }
+  }
+
+  void wait() {
+    std::unique_lock lock(mutex_);
+    done_.wait(lock, [this] { return finished_ == count_; });
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+  }
+
+ private:
+  size_t count_;
+  const std::function<void(size_t)>* body_;
+  std::atomic<size_t> next_ = 0;
+  std::mutex mutex_;
+  std::condition_variable done_;
+  size_t finished_ = 0;
+  std::exception_ptr failure_;
+};
+
+}  // namespace
 
 unsigned available_cores() {
   cpu_set_t cores;
@@ -81,6 +123,7 @@ class TaskGroup::Pool {
     if (!group.queue_.empty()) waiting_.push_back(&group);
     ++group.running_;
     lock.unlock();
+    current_group = &group;
     task();
     task = nullptr;
     lock.lock();
@@ -115,29 +158,22 @@ void TaskGroup::wait() {
 }
 
 void TaskGroup::for_each(size_t count, const std::function<void(size_t)>& body) {
-  const size_t helpers = std::min<size_t>(count, max_threads_);
-  std::atomic<size_t> next = 0;
-  std::mutex mutex;
-  std::condition_variable done;
-  size_t finished = 0;
-  std::exception_ptr failure;
+  const auto loop = std::make_shared<SharedLoop>(count, body);
+  for (size_t i = std::min<size_t>(count, max_threads_); i > 0; --i) {
+    pool_->add(*this, [loop] { loop->help(); }, true);
+  }
+  loop->wait();
+}
 
-  const auto help = [&] {
-    std::exception_ptr thrown;
-    try {
-      for (size_t index = next++; index < count; index = next++) body(index);
-    } catch (...) {
-      thrown = std::current_exception();
+void TaskGroup::share(size_t count, const std::function<void(size_t)>& body) {
+  const auto loop = std::make_shared<SharedLoop>(count, body);
+  if (TaskGroup* group = current_group; group != nullptr) {
+    for (size_t i = std::min<size_t>(count, group->max_threads_); i > 1; --i) {
+      group->pool_->add(*group, [loop] { loop->help(); }, true);
     }
-    const std::lock_guard lock(mutex);
-    if (thrown) failure = std::move(thrown);
-    if (++finished == helpers) done.notify_one();
-  };
-  for (size_t i = 0; i < helpers; ++i) pool_->add(*this, std::cref(help), true);
-
-  std::unique_lock lock(mutex);
-  done.wait(lock, [&] { return finished == helpers; });
-  if (failure) std::rethrow_exception(failure);
+  }
+  loop->help();
+  loop->wait();
 }
 
 }  // namespace cudaintra

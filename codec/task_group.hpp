@@ -28,6 +28,10 @@ class TaskGroup {
   /// it throws. Must not be called from a task.
   void for_each(size_t count, const std::function<void(size_t)>& body);
 
+  /// For a task: calls `body` for each index below `count`, with help from any of the group's
+  /// threads that come free meanwhile. Elsewhere it just loops. Rethrows what `body` throws.
+  static void share(size_t count, const std::function<void(size_t)>& body);
+
   void wait();
 
  private:

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "codec/buffer.hpp"
 #include "codec/cpu_packing.hpp"
 #include "codec/host_memory.hpp"
 #include "codec/j2k/classic/block_decoder.hpp"
@@ -15,24 +16,6 @@ namespace {
 
 constexpr size_t kBlocksPerTask = 16;
 constexpr int kStripRows = 48;
-
-/// Grows without clearing: every byte is written before it is read.
-class Buffer {
- public:
-  uint8_t* reserve(size_t bytes) {
-    if (bytes > size_) {
-      size_ = 0;
-      data_.reset();
-      data_.reset(new uint8_t[bytes]);
-      size_ = bytes;
-    }
-    return data_.get();
-  }
-
- private:
-  std::unique_ptr<uint8_t[]> data_;
-  size_t size_ = 0;
-};
 
 struct CpuWork : Job::Work {
   Recycler<Plan>::Loan plan;

@@ -244,6 +244,34 @@ unsigned Codestream::output_components() const {
   }
 }
 
+/// Annex A puts the point of fixed-point samples after 3 and 8 bits.
+SampleType Codestream::sample_type(unsigned component) const {
+  switch (depth) {
+    case BitDepth::white1:
+    case BitDepth::black1:
+      return {1};
+    case BitDepth::u5:
+      return {5};
+    case BitDepth::u565:
+      return {static_cast<uint8_t>(component == 1 ? 6 : 5)};
+    case BitDepth::u8:
+      return {8, false, color == OutputColor::rgbe ? Encoding::rgbe : Encoding::integer};
+    case BitDepth::u10:
+      return {10};
+    case BitDepth::u16:
+      return {16};
+    case BitDepth::s16:
+      return {16, true, Encoding::fixed_point, 13};
+    case BitDepth::f16:
+      return {16, false, Encoding::half};
+    case BitDepth::s32:
+      return {32, true, Encoding::fixed_point, 24};
+    case BitDepth::f32:
+      return {32, false, Encoding::single};
+  }
+  return {};
+}
+
 bool is_codestream(Bytes bytes) {
   return bytes.size() >= kSignature.size() &&
          std::ranges::equal(bytes.first(kSignature.size()), kSignature);

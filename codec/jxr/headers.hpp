@@ -65,6 +65,7 @@ struct PlaneHeader {
   [[nodiscard]] unsigned blocks(unsigned component) const {
     return blocks_across(component) * blocks_down(component);
   }
+  [[nodiscard]] unsigned all_blocks() const { return blocks(0) + (components - 1) * blocks(1); }
 };
 
 struct Codestream {
@@ -95,6 +96,8 @@ struct Codestream {
   }
   /// Without alpha.
   [[nodiscard]] unsigned output_components() const;
+  /// Of an output component. Alpha has the type of the first.
+  [[nodiscard]] SampleType sample_type(unsigned component) const;
 };
 
 bool is_codestream(Bytes bytes);

@@ -6,34 +6,6 @@
 namespace cudaintra::jxr {
 namespace {
 
-/// Annex A puts the point of fixed-point samples after 3 and 8 bits.
-SampleType sample_type(const Codestream& stream, unsigned component) {
-  switch (stream.depth) {
-    case BitDepth::white1:
-    case BitDepth::black1:
-      return {1};
-    case BitDepth::u5:
-      return {5};
-    case BitDepth::u565:
-      return {static_cast<uint8_t>(component == 1 ? 6 : 5)};
-    case BitDepth::u8:
-      return {8, false, stream.color == OutputColor::rgbe ? Encoding::rgbe : Encoding::integer};
-    case BitDepth::u10:
-      return {10};
-    case BitDepth::u16:
-      return {16};
-    case BitDepth::s16:
-      return {16, true, Encoding::fixed_point, 13};
-    case BitDepth::f16:
-      return {16, false, Encoding::half};
-    case BitDepth::s32:
-      return {32, true, Encoding::fixed_point, 24};
-    case BitDepth::f32:
-      return {32, false, Encoding::single};
-  }
-  return {};
-}
-
 ColorSpace color_space(OutputColor color) {
   using enum ColorSpace;
   constexpr std::array kSpaces{grey, yuv, yuv, yuv, cmyk, cmyk, unknown, rgb, rgb};
@@ -54,7 +26,7 @@ ImageInfo image_of(const Frame& frame) {
     const uint8_t dy = is_chroma && stream.color == OutputColor::yuv420 ? 2 : 1;
     const uint8_t dx = is_chroma && stream.color == OutputColor::yuv422 ? 2 : dy;
     image.components.push_back({0, 0, ceil_div(image.width, dx), ceil_div(image.height, dy), dx, dy,
-                                sample_type(stream, i)});
+                                stream.sample_type(i)});
   }
   image.channels = channels_of_components(image);
   if (stream.color == OutputColor::rgbe) image.channels[3].role = Channel::Role::other;

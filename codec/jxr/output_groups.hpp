@@ -1,0 +1,18 @@
+// Sets up output formatting from a codestream's headers.
+#pragma once
+
+#include "codec/jxr/formatting.hpp"
+#include "codec/jxr/headers.hpp"
+
+namespace cudaintra::jxr {
+
+/// These leave out a group whose targets nothing shows.
+void add_color_groups(const Codestream& stream, std::span<const CodedComponent> components,
+                      std::span<const SampleTarget> targets, std::vector<OutputGroup>& groups);
+
+/// Alpha is the last of the components.
+void add_alpha_group(const Codestream& stream, const PlaneHeader& plane,
+                     std::span<const CodedComponent> components, const SampleTarget& target,
+                     std::vector<OutputGroup>& groups);
+
+}  // namespace cudaintra::jxr
