@@ -38,7 +38,8 @@ unsigned select_channels(const ImageInfo& image, const ColorOptions& options,
   }
   const unsigned colors = count_colors(image, options, available);
   channels.front().role = Role::color;
-  if (defined == colors + 1 && available == defined) channels.back().role = Role::alpha;
+  const bool may_be_ink = colors == 4 && image.labelled_color == ColorSpace::unknown;
+  if (defined == colors + 1 && available == defined && !may_be_ink) channels.back().role = Role::alpha;
 
   result.channels.assign(channels.begin(), channels.begin() + colors);
   const auto alpha = std::ranges::find_if(channels, [](const Channel& channel) {

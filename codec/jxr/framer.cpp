@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace cudaintra::jxr {
@@ -137,6 +138,7 @@ class JxrFramer final : public Framer {
         state_ == State::file ? read_file(data, at_end) : read_codestream(data, at_end);
     if (piece.kind == Kind::frame) {
       reset();
+      follows_frame_ = true;
     } else {
       searched_ = data.size() - kUndecidedTail;
     }
@@ -161,14 +163,16 @@ class JxrFramer final : public Framer {
     return inside_frame();
   }
 
-  static Piece read_gap(Text data, bool at_end) {
+  Piece read_gap(Text data, bool at_end) {
     size_t gap = find_frame(data, 0, kMaxFrameBytes);
     if (gap == kNone) {
       if (!at_end && data.size() <= kUndecidedTail) return more(data.size() + 1);
       gap = at_end ? data.size() : data.size() - kUndecidedTail;
     }
     const bool zeros = data.substr(0, gap).find_first_not_of('\0') == kNone;
-    return {zeros ? Kind::padding : Kind::junk, gap};
+    // Some encoders leave a byte, of any value, after the last that they count.
+    const bool is_filler = std::exchange(follows_frame_, false) && gap == 1;
+    return {zeros || is_filler ? Kind::padding : Kind::junk, gap};
   }
 
   Piece read_file(Text data, bool at_end) {
@@ -187,6 +191,7 @@ class JxrFramer final : public Framer {
   }
 
   State state_ = State::between;
+  bool follows_frame_ = false;
   Extent extent_{0};
   /// The next frame does not start before this.
   size_t searched_ = 1;

@@ -115,7 +115,11 @@ TEST(JxrFramer, AChanceSignatureInCodedDataIsNotAFile) {
   expect_separated({file, file});
 }
 
-TEST(JxrFramer, OnlyZerosBetweenFilesArePadding) {
+TEST(JxrFramer, OnlyZerosOrOneByteAfterAFileArePadding) {
+  const auto framer = make_framer();
+  EXPECT_EQ(next(*framer, make_file() + "x", true).size, kEnd);
+  EXPECT_EQ(next(*framer, "x", true).kind, Framer::Kind::padding);
+  EXPECT_EQ(next(*framer, "x", true).kind, Framer::Kind::junk);
   EXPECT_EQ(next(*make_framer(), "\0\0"s + make_file(), false).kind, Framer::Kind::padding);
   EXPECT_EQ(next(*make_framer(), "\0x"s + make_file(), false).kind, Framer::Kind::junk);
 }

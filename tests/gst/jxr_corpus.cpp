@@ -1,23 +1,11 @@
 #include "tests/gst/jxr_corpus.hpp"
 
-#include <algorithm>
-#include <fstream>
-#include <sstream>
-
 #include "codec/jxr/jxr.hpp"
 #include "codec/scheduler.hpp"
 #include "tests/gst/jxr_clips.hpp"
-#include "tests/support/corpus.hpp"
 
 namespace cudaintra::test {
 namespace {
-
-std::string sha256(const Data& bytes) {
-  char* text = g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes.data(), bytes.size());
-  std::string hash = text;
-  g_free(text);
-  return hash;
-}
 
 /// Reads the samples of a format that has whole bytes for each.
 class SampleReader {
@@ -93,24 +81,6 @@ void read_bits(const CorpusFile& file, const Data& raw, Scene& scene) {
 
 }  // namespace
 
-std::vector<CorpusFile> read_manifest(const char* name) {
-  std::ifstream manifest(corpus_path(name));
-  std::vector<CorpusFile> files;
-  std::string line;
-  std::getline(manifest, line);
-  while (std::getline(manifest, line)) {
-    CorpusFile& file = files.emplace_back();
-    std::string features, reference;
-    std::istringstream fields(line);
-    std::getline(fields, file.path, '\t');
-    fields >> file.width >> file.height >> file.format >> features >> file.sha256 >> reference;
-    file.path = corpus_path("jxr") / file.path;
-    if (reference.size() > 1 && features.find("hdphoto") == std::string::npos)
-      file.sha256 = reference;
-  }
-  return files;
-}
-
 Data certified_pixels(const CorpusFile& file) {
   const Data bytes = read_file(file.path);
   const jxr::Summary summary = jxr::inspect(bytes);
@@ -127,7 +97,7 @@ Data certified_pixels(const CorpusFile& file) {
   if (scheduler.wait_for_room(*job)) scheduler.push(job);
   scheduler.pop();
   Data raw = jxr::raw_pixels(summary, job->destination.planes);
-  if (sha256(raw) != file.sha256)
+  if (manifest_hash(summary, raw) != file.sha256)
     throw std::runtime_error(file.path + " lacks the manifest's hash");
   return raw;
 }

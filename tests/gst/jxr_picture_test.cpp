@@ -34,7 +34,7 @@ testing::AssertionResult shows(const Output& output, const Scene& scene, double 
 std::vector<CorpusFile> one_of_each_format(const std::function<bool(const CorpusFile&)>& wanted) {
   std::map<std::string, CorpusFile> smallest;
   for (const char* manifest : {kRealFiles, kConformanceStreams}) {
-    for (const CorpusFile& file : read_manifest(manifest)) {
+    for (const CorpusFile& file : read_manifest(corpus_path(manifest))) {
       if (!wanted(file)) continue;
       CorpusFile& kept =
           smallest.try_emplace(file.is("BlackWhite") ? file.path : file.format, file).first->second;

@@ -42,7 +42,7 @@ Raster oriented(const Raster& picture, unsigned orientation) {
 
 TEST(JxrTypefinder, ClaimsEveryRealFileAndNoTiff) {
   NEED_CORPUS(kRealFiles);
-  for (const CorpusFile& file : read_manifest(kRealFiles)) {
+  for (const CorpusFile& file : read_manifest(corpus_path(kRealFiles))) {
     EXPECT_EQ(type_of(read_file(file.path)), "image/jxr") << file.path;
   }
   Data tiff = make_jxr_clip(1)[0].bytes;
@@ -53,14 +53,16 @@ TEST(JxrTypefinder, ClaimsEveryRealFileAndNoTiff) {
 
 TEST(JxrAutoplugging, EveryRealFileBecomesAPng) {
   NEED_CORPUS(kRealFiles);
-  const std::vector<CorpusFile> files = read_manifest(kRealFiles);
+  const std::vector<CorpusFile> files = read_manifest(corpus_path(kRealFiles));
   EXPECT_EQ(files.size(), 46);
   for (const CorpusFile& file : files) {
     SCOPED_TRACE(file.path);
     Pipeline pipeline(
-        "filesrc name=file ! decodebin3 ! videoconvert ! pngenc compression-level=0 ! appsink "
+        "filesrc name=file decodebin3 name=bin ! videoconvert ! pngenc compression-level=0 ! appsink "
         "name=out sync=false");
     pipeline.set("file", "location", file.path);
+    // decodebin3 asks on linking whether its source can be pulled, which needs the location.
+    ASSERT_TRUE(gst_element_link(pipeline.element("file"), pipeline.element("bin")));
     pipeline.play();
     const std::vector<Output> outputs = pipeline.pull_all();
     ASSERT_EQ(outputs.size(), 1) << testing::PrintToString(pipeline.errors());
@@ -77,7 +79,7 @@ TEST(JxrAutoplugging, EveryRealFileBecomesAPng) {
 
 TEST(JxrParser, SeparatesTheRealFilesAndDescribesEach) {
   NEED_CORPUS(kRealFiles);
-  const std::vector<CorpusFile> files = read_manifest(kRealFiles);
+  const std::vector<CorpusFile> files = read_manifest(corpus_path(kRealFiles));
   Clip clip;
   for (const CorpusFile& file : files) clip.push_back({read_file(file.path), {}});
   const TemporaryFile all(concatenate(clip));
@@ -89,7 +91,10 @@ TEST(JxrParser, SeparatesTheRealFilesAndDescribesEach) {
     ASSERT_EQ(outputs.size(), files.size());
     for (size_t i = 0; i < files.size(); ++i) {
       SCOPED_TRACE(files[i].path);
-      EXPECT_TRUE(outputs[i].bytes() == clip[i].bytes);
+      // Some have a byte of padding, which is dropped.
+      const Data frame = outputs[i].bytes();
+      ASSERT_LE(clip[i].bytes.size() - frame.size(), 1);
+      EXPECT_TRUE(std::equal(frame.begin(), frame.end(), clip[i].bytes.begin()));
       EXPECT_EQ(outputs[i].field("width"), std::to_string(files[i].width));
       EXPECT_EQ(outputs[i].field("alpha") != "none", files[i].has_alpha());
     }

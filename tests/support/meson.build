@@ -5,6 +5,7 @@ support_args = [
 support_lib = static_library('support',
   'openjpeg.cpp',
   'openjph.cpp',
+  'jxr_manifest.cpp',
   'process.cpp',
   'samples.cpp',
   dependencies: [codec_dep, gtest_dep],
