@@ -7,6 +7,7 @@ cuda_host_sources = files(
   'runtime/pool.cpp',
   'runtime/resources.cpp',
   'runtime/stream_lane.cpp',
+  'runtime/upload.cpp',
 )
 cuda_kernel_sources = files(
   'j2k/block_order.cu',

@@ -28,11 +28,11 @@ class CoefficientWriter {
         reversible_(subband.reversible),
         narrow_(subband.narrow) {}
 
-  /// Writes those of `kCount` samples from (x, y) on that the block has. A magnitude carries one
-  /// bit of fraction; bit `kSignStep * i` of `signs` is set if sample i is negative.
-  template <int kSignStep, int kCount, typename Signs>
-  HOST_DEVICE void write(int x, int y, const uint32_t (&magnitudes)[kCount], Signs signs) const {
-    const auto is_negative = [signs](int i) { return (signs >> kSignStep * i & 1) != 0; };
+  /// Writes those of `kCount` samples from (x, y) on that the block has; `x` is a multiple of
+  /// `kCount`. A magnitude carries one bit of fraction.
+  template <int kCount, typename IsNegative>
+  HOST_DEVICE void write(int x, int y, const uint32_t (&magnitudes)[kCount],
+                         const IsNegative& is_negative) const {
     const auto index = [&](int i) {
       const uint32_t magnitude = magnitudes[i] >> (reversible_ ? 1 : 0);
       return static_cast<int32_t>(is_negative(i) ? 0 - magnitude : magnitude);
@@ -54,8 +54,8 @@ class CoefficientWriter {
     Vector<Stored, kCount> samples;
     UNROLL
     for (int i = 0; i < kCount; ++i) samples.at[i] = static_cast<Stored>(value(i));
-    uint8_t* at = first_ + (static_cast<size_t>(y) * stride_ + x) * sizeof(Stored);
-    if (x + kCount <= width_ && is_aligned_for<decltype(samples)>(at)) {
+    uint8_t* at = first_ + size_t{y * stride_ + x} * sizeof(Stored);
+    if (x + kCount <= width_ && is_aligned_for<decltype(samples)>(first_)) {
       store(at, samples);
       return;
     }

@@ -4,13 +4,12 @@
 #include "cuda/j2k/wavelet_stage.hpp"
 #include "cuda/output/frame_output.hpp"
 #include "cuda/runtime/stream_lane.hpp"
-#include "cuda/runtime/tune.hpp"
 
 namespace cudaintra::cuda {
 namespace {
 
-const unsigned kLanes = tune("LANES", 4);
-const unsigned kBatchFrames = tune("BATCH", 32);
+constexpr unsigned kLanes = 4;
+constexpr unsigned kBatchFrames = 32;
 /// The lanes' scratch gets one part in this many of the device budget, and frames the rest.
 constexpr unsigned kScratchShare = 4;
 

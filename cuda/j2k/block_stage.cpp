@@ -5,7 +5,6 @@
 #include "codec/j2k/classic/block_state.hpp"
 #include "codec/j2k/ht/quads.hpp"
 #include "cuda/j2k/block_launch.hpp"
-#include "cuda/runtime/tune.hpp"
 
 namespace cudaintra::cuda {
 namespace {
@@ -13,8 +12,8 @@ namespace {
 constexpr uint32_t kLanes = 32;
 /// For each multiprocessor. Below the first, warps take fewer blocks each: lanes that diverge less
 /// finish sooner. The second leaves room for other lanes' batches.
-const uint32_t kFewestWarps = tune("FEWEST", 8);
-const uint32_t kMostWarps = tune("MOST", 16);
+constexpr uint32_t kFewestWarps = 8;
+constexpr uint32_t kMostWarps = 20;
 
 BlockLaunch size_launch(const BlockCensus::Coder& coded, uint32_t empty_blocks,
                         unsigned multiprocessors, uint64_t budget) {

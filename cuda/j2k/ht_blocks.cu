@@ -81,10 +81,16 @@ class MagnitudeDecoder {
     uint32_t position = ring_.take(bits.total());
     if (!exists) return;
     uint32_t values[4];
+    uint64_t window = ring_.read(position);
     UNROLL
     for (int i = 0; i < 4; ++i) {
-      values[i] = bits.value(i, ring_.read(position, bits.count(i)));
-      position += bits.count(i);
+      // One read usually serves the whole quad.
+      if (i > 0 && bits.total() > 32) window = ring_.read(position);
+      const int count = bits.count(i);
+      const uint64_t rest = window >> count;
+      values[i] = bits.value(i, static_cast<uint32_t>(window ^ rest << count));
+      window = rest;
+      position += count;
     }
     own = bits.exponents(values);
     writer_.write(x, y, quad.significant(), values);

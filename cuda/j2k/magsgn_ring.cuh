@@ -31,12 +31,11 @@ class MagSgnRing {
     return end - count;
   }
 
-  /// Up to 32 bits, of those last taken.
-  [[nodiscard]] __device__ uint32_t read(uint32_t position, int count) const {
+  /// The 32 bits from a position on. Only those last taken mean anything.
+  [[nodiscard]] __device__ uint32_t read(uint32_t position) const {
     const uint32_t index = position / 32;
     const uint64_t pair = words_[index % kWords] | uint64_t{words_[(index + 1) % kWords]} << 32;
-    return static_cast<uint32_t>(pair >> position % 32) &
-           static_cast<uint32_t>((uint64_t{1} << count) - 1);
+    return static_cast<uint32_t>(pair >> position % 32);
   }
 
  private:

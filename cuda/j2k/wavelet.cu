@@ -49,12 +49,20 @@ __device__ Patch find_patch(const WaveletLaunch& work, uint32_t index) {
           is_margin ? 0 : lesser(job.level.x1 - x, kColumns)};
 }
 
-/// Loads a lane's columns from the subbands of joined jobs, which have the same geometry.
-template <typename Filter, typename Detail, int kJoined>
-class RowLoader {
-  using Sample = typename Filter::Sample;
+/// A lane's samples for a low-pass row and the high-pass row below it, as the subbands store them.
+template <typename Filter, typename Detail>
+struct StoredRows {
+  Vector<typename Filter::Sample, 2> ll;
+  Vector<Detail, 2> hl, lh, hh;
+};
 
+/// Loads from the subbands of joined jobs, which have the same geometry. In a regular patch no
+/// column is mirrored or missing, so a lane's two samples of a subband take one instruction.
+template <typename Filter, typename Detail, int kJoined, bool kRegular>
+class RowLoader {
  public:
+  using Stored = StoredRows<Filter, Detail>;
+
   __device__ explicit RowLoader(const Patch& patch)
       : y0_(patch.jobs->level.y0), y1_(patch.jobs->level.y1) {
     const Level& level = patch.jobs->level;
@@ -68,35 +76,46 @@ class RowLoader {
       UNROLL
       for (int band = 0; band < 4; ++band) {
         subbands_[job][band] =
-            patch.jobs[job].coefficients + patch.jobs[job].level.subbands[band].offset;
+            opaque(patch.jobs[job].coefficients + patch.jobs[job].level.subbands[band].offset);
         scales_[job][band] = patch.jobs[job].level.scales[band];
       }
     }
   }
 
-  /// `kHigh` is the parity of `y`.
-  template <int kHigh>
-  __device__ void load_rows(int y, Row<Filter> (&rows)[kJoined]) const {
-    const int row = j2k::subband_index(y, y0_, y1_);
+  /// Rows `y`, which is even, and `y + 1`.
+  __device__ void fetch(int y, Stored (&rows)[kJoined]) const {
+    const int low = j2k::subband_index(y, y0_, y1_);
+    const int high = j2k::subband_index(y + 1, y0_, y1_);
     UNROLL
-    for (int i = 0; i < kColumns; ++i) {
-      const int band = 2 * kHigh + i % 2;
-      const bool exists = row != j2k::kNoSample && columns_[i] != j2k::kNoSample;
-      const uint32_t index = static_cast<uint32_t>(row) * strides_[i % 2] + columns_[i];
-      UNROLL
-      for (int job = 0; job < kJoined; ++job) {
-        rows[job].at[i] = band == 0 ? sample<Sample>(job, band, index, exists)
-                                    : sample<Detail>(job, band, index, exists);
-      }
+    for (int job = 0; job < kJoined; ++job) {
+      rows[job] = {pair<typename Filter::Sample>(job, 0, low), pair<Detail>(job, 1, low),
+                   pair<Detail>(job, 2, high), pair<Detail>(job, 3, high)};
+    }
+  }
+
+  __device__ void dequantize(int job, const Stored& stored, Row<Filter>& low,
+                             Row<Filter>& high) const {
+    UNROLL
+    for (int i = 0; i < 2; ++i) {
+      low.at[2 * i] = Filter::dequantize(stored.ll.at[i], scales_[job][0]);
+      low.at[2 * i + 1] = Filter::dequantize(stored.hl.at[i], scales_[job][1]);
+      high.at[2 * i] = Filter::dequantize(stored.lh.at[i], scales_[job][2]);
+      high.at[2 * i + 1] = Filter::dequantize(stored.hh.at[i], scales_[job][3]);
     }
   }
 
  private:
-  template <typename Stored>
-  __device__ Sample sample(int job, int band, uint32_t index, bool exists) const {
-    const Stored stored =
-        exists ? load<Stored>(subbands_[job][band] + size_t{index} * sizeof(Stored)) : Stored{};
-    return Filter::dequantize(stored, scales_[job][band]);
+  template <typename T>
+  __device__ Vector<T, 2> pair(int job, int band, int row) const {
+    const auto address = [&](int column) {
+      const uint32_t index = static_cast<uint32_t>(row) * strides_[band % 2] + column;
+      return subbands_[job][band] + size_t{index} * sizeof(T);
+    };
+    if constexpr (kRegular) return load<Vector<T, 2>>(address(columns_[band % 2]));
+    const auto sample = [&](int column) {
+      return row == j2k::kNoSample || column == j2k::kNoSample ? T{} : load<T>(address(column));
+    };
+    return {{sample(columns_[band % 2]), sample(columns_[band % 2 + 2])}};
   }
 
   int y0_, y1_;
@@ -147,18 +166,18 @@ class ColumnFilter {
   Row<Filter> kept_[Filter::kSteps] = {};
 };
 
-/// Stores the lane's columns at `at`, `step` bytes apart: in one instruction where it can.
-template <typename Stored>
+/// Stores the lane's columns at `at`, `step` bytes apart.
+template <bool kRegular, typename Stored>
 __device__ void store_columns(const Patch& patch, uint8_t* at, int step,
                               const Vector<Stored, kColumns>& values) {
-  if (patch.first_column == 0 && patch.end_column == kColumns && step == sizeof(Stored) &&
-      is_aligned_for<Vector<Stored, kColumns>>(at)) {
+  if (kRegular || (patch.first_column == 0 && patch.end_column == kColumns &&
+                   step == sizeof(Stored) && is_aligned_for<Vector<Stored, kColumns>>(at))) {
     store(at, values);
-    return;
-  }
-  UNROLL
-  for (int i = 0; i < kColumns; ++i) {
-    if (i >= patch.first_column && i < patch.end_column) store(at + i * step, values.at[i]);
+  } else {
+    UNROLL
+    for (int i = 0; i < kColumns; ++i) {
+      if (i >= patch.first_column && i < patch.end_column) store(at + i * step, values.at[i]);
+    }
   }
 }
 
@@ -175,8 +194,11 @@ class ResultWriter {
               level.y0 * pitch_;
   }
 
+  [[nodiscard]] __device__ bool takes_vectors() const { return true; }
+
+  template <bool kRegular>
   __device__ void write(const Patch& patch, int y, Row<Filter> (&rows)[kJoined]) const {
-    store_columns(patch, origin_ + y * pitch_, kBytes, rows[0]);
+    store_columns<kRegular>(patch, origin_ + y * pitch_, kBytes, rows[0]);
   }
 
  private:
@@ -199,6 +221,19 @@ class OutputWriter {
     }
   }
 
+  [[nodiscard]] __device__ bool takes_vectors() const {
+    bool takes = true;
+    UNROLL
+    for (int job = 0; job < kJoined; ++job) {
+      const SampleTarget& target = targets_[job];
+      const uintptr_t misaligned =
+          (reinterpret_cast<uintptr_t>(target.data) | target.pitch) & (kColumns * target.bytes - 1);
+      takes &= target.step == target.bytes && misaligned == 0;
+    }
+    return takes;
+  }
+
+  template <bool kRegular>
   __device__ void write(const Patch& patch, int y, Row<Filter> (&rows)[kJoined]) const {
     if constexpr (kJoined == 3) {
       UNROLL
@@ -208,48 +243,53 @@ class OutputWriter {
     UNROLL
     for (int job = 0; job < kJoined; ++job) {
       const SampleTarget& target = targets_[job];
-      if (target.bytes == 2)
-        write_codes<uint16_t>(patch, target, y, rows[job]);
-      else if (target.bytes == 1)
-        write_codes<uint8_t>(patch, target, y, rows[job]);
-      else if (target.bytes == 4)
-        write_codes<int32_t>(patch, target, y, rows[job]);
+      if (target.bytes == 2) {
+        write_codes<kRegular, uint16_t>(patch, target, y, rows[job]);
+      } else if (target.bytes == 1) {
+        write_codes<kRegular, uint8_t>(patch, target, y, rows[job]);
+      } else if (target.bytes == 4) {
+        write_codes<kRegular, int32_t>(patch, target, y, rows[job]);
+      }
     }
   }
 
  private:
-  template <typename Code>
+  template <bool kRegular, typename Code>
   __device__ void write_codes(const Patch& patch, const SampleTarget& target, int y,
                               const Row<Filter>& row) const {
     Vector<Code, kColumns> codes;
     UNROLL
     for (int i = 0; i < kColumns; ++i)
       codes.at[i] = static_cast<Code>(target.code(Filter::to_integer(row.at[i])));
-    store_columns(patch, target.address(0, y - y0_), target.step, codes);
+    store_columns<kRegular>(patch, target.address(0, static_cast<uint32_t>(y - y0_)), target.step,
+                            codes);
   }
 
   int y0_;
   SampleTarget targets_[kJoined];
 };
 
-template <typename Filter, typename Detail, typename Writer>
-__global__ void __launch_bounds__(kWarps* kWarpSize) synthesize(const WaveletLaunch work) {
+template <typename Filter, typename Detail, bool kRegular, typename Writer>
+__device__ void synthesize_patch(const Patch& patch, const Writer& writer) {
   constexpr int kJoined = Writer::kJoined;
-  if (warp::index_in_grid() >= work.patches) return;
-  const Patch patch = find_patch<kJoined>(work, warp::index_in_grid());
-  const RowLoader<Filter, Detail, kJoined> loader(patch);
-  const Writer writer(patch);
+  const RowLoader<Filter, Detail, kJoined, kRegular> loader(patch);
   const auto write = [&](int y, Row<Filter>(&rows)[kJoined]) {
-    if (y >= patch.top && y < patch.bottom && patch.first_column < patch.end_column)
-      writer.write(patch, y, rows);
+    if (y < patch.top || y >= patch.bottom || patch.first_column >= patch.end_column) return;
+    writer.template write<kRegular>(patch, y, rows);
   };
 
   ColumnFilter<Filter> filters[kJoined];
-  for (int y = (patch.top & ~1) - Filter::kSteps; y + 1 - Filter::kSteps < patch.bottom; y += 2) {
+  StoredRows<Filter, Detail> stored[kJoined];
+  const int first = (patch.top & ~1) - Filter::kSteps;
+  loader.fetch(first, stored);
+  for (int y = first; y + 1 - Filter::kSteps < patch.bottom; y += 2) {
     Row<Filter> low[kJoined];
     Row<Filter> high[kJoined];
-    loader.template load_rows<0>(y, low);
-    loader.template load_rows<1>(y + 1, high);
+    UNROLL
+    for (int job = 0; job < kJoined; ++job)
+      loader.dequantize(job, stored[job], low[job], high[job]);
+    // The next rows are on their way while these are lifted.
+    loader.fetch(y + 2, stored);
     UNROLL
     for (int job = 0; job < kJoined; ++job) {
       lift_across<Filter>(low[job]);
@@ -258,6 +298,21 @@ __global__ void __launch_bounds__(kWarps* kWarpSize) synthesize(const WaveletLau
     }
     write(y + 1 - Filter::kSteps, high);
     write(y + 2 - Filter::kSteps, low);
+  }
+}
+
+template <typename Filter, typename Detail, typename Writer>
+__global__ void __launch_bounds__(kWarps* kWarpSize) synthesize(const WaveletLaunch work) {
+  if (warp::index_in_grid() >= work.patches) return;
+  const Patch patch = find_patch<Writer::kJoined>(work, warp::index_in_grid());
+  const Level& level = patch.jobs->level;
+  const Writer writer(patch);
+  const bool is_inside =
+      patch.x >= level.x0 && patch.x + kColumns <= level.x1 && level.y1 - level.y0 > 1;
+  if (warp::any(!is_inside || !writer.takes_vectors())) {
+    synthesize_patch<Filter, Detail, false>(patch, writer);
+  } else {
+    synthesize_patch<Filter, Detail, true>(patch, writer);
   }
 }
 
@@ -281,7 +336,7 @@ __global__ void __launch_bounds__(kWarps* kWarpSize) output_samples(const Wavele
           rows[job].at[i] = load<Sample>(row + (patch.x + i) * sizeof(Sample));
       }
     }
-    writer.write(patch, y, rows);
+    writer.template write<false>(patch, y, rows);
   }
 }
 

@@ -3,26 +3,9 @@
 #include "cuda/output/pack.hpp"
 
 namespace cudaintra::cuda {
-namespace {
-
-/// Staged rows are aligned for the kernels' widest stores.
-size_t staged_pitch(const PlaneSize& size) {
-  return round_up(size.row_bytes, 16);
-}
-
-size_t staged_bytes(const OutputSpec& output) {
-  size_t bytes = 0;
-  for (size_t plane = 0; plane < plane_count(output); ++plane) {
-    const PlaneSize size = plane_size(output, plane);
-    bytes += staged_pitch(size) * size.rows;
-  }
-  return bytes;
-}
-
-}  // namespace
 
 Footprint FrameOutput::footprint(const Job& job) {
-  const size_t picture = staged_bytes(*job.output);
+  const size_t picture = output_bytes(*job.output);
   const size_t scratch = OutputRoute(*job.output).scratch_bytes();
   // A staged picture is on the host twice: pinned, and in the destination.
   return {Pool::allocation_size(picture + scratch),
@@ -35,9 +18,9 @@ FrameOutput::FrameOutput(const Job& job, const Resources& resources, Upload& upl
       route_(*job.output),
       palettes_(route_.palettes()),
       palettes_slot_(upload.add(palettes_)),
-      staged_bytes_(job.destination.on_device ? 0 : staged_bytes(*job.output)),
+      staged_bytes_(job.destination.on_device ? 0 : output_bytes(*job.output)),
       planes_(job.destination.planes) {
-  if (const size_t bytes = staged_bytes_ + route_.scratch_bytes(); bytes > 0) {
+  if (const size_t bytes = scratch_offset() + route_.scratch_bytes(); bytes > 0) {
     device_ = resources.device->acquire(bytes);
   }
   if (staged_bytes_ > 0) {
@@ -45,18 +28,16 @@ FrameOutput::FrameOutput(const Job& job, const Resources& resources, Upload& upl
     uint8_t* next = device_.get();
     for (size_t plane = 0; plane < planes_.size(); ++plane) {
       const PlaneSize size = plane_size(*job.output, plane);
-      planes_[plane] = {next, staged_pitch(size)};
-      next += staged_pitch(size) * size.rows;
+      planes_[plane] = {next, size.row_bytes};
+      next += size.row_bytes * size.rows;
     }
   }
-  route_.aim(planes_, device_.get() + staged_bytes_, targets_);
+  route_.aim(planes_, scratch(), targets_);
 }
 
 void FrameOutput::enqueue(uint8_t* uploaded, cudaStream_t stream) const {
   if (!route_.is_direct()) {
-    launch_pack(route_.packing(planes_, device_.get() + staged_bytes_, palettes_slot_.in(uploaded),
-                               tables_),
-                stream);
+    launch_pack(route_.packing(planes_, scratch(), palettes_slot_.in(uploaded), tables_), stream);
   }
   if (staged_bytes_ > 0) {
     check(cudaMemcpyAsync(pinned_.get(), device_.get(), staged_bytes_, cudaMemcpyDeviceToHost,

@@ -27,6 +27,9 @@ class FrameOutput {
   void deliver(TaskGroup& workers) const;
 
  private:
+  [[nodiscard]] size_t scratch_offset() const { return round_up(staged_bytes_, 256); }
+  [[nodiscard]] uint8_t* scratch() const { return device_.get() + scratch_offset(); }
+
   const Job& job_;
   const ColorTables* tables_;
   OutputRoute route_;

@@ -74,6 +74,16 @@ __device__ inline uint32_t running_sum(uint32_t value) {
 
 }  // namespace warp
 
+/// Keeps a pointer in registers as it is. The compiler would otherwise add up its terms again at
+/// every use.
+template <typename T>
+__device__ T* opaque(T* pointer) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(pointer));
+#endif
+  return pointer;
+}
+
 /// The whole thread block copies a table, and waits for it.
 template <typename Table>
 __device__ void copy_to_shared(Table& shared, const Table& global) {

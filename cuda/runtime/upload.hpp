@@ -2,7 +2,6 @@
 
 #include <cuda_runtime.h>
 
-#include <cstring>
 #include <span>
 #include <vector>
 
@@ -30,18 +29,10 @@ class Upload {
   [[nodiscard]] size_t size() const { return layout_.size(); }
 
   /// Gathers the arrays into pinned memory.
-  void stage(Pool& pool) {
-    uint8_t* staged = pool.reserve(staged_, size());
-    for (const auto& [offset, bytes] : parts_) {
-      if (!bytes.empty()) std::memcpy(staged + offset, bytes.data(), bytes.size());
-    }
-  }
+  void stage(Pool& pool);
 
   /// The upload must stay as it is until the stream has passed this point.
-  void send(uint8_t* device, cudaStream_t stream) const {
-    check(cudaMemcpyAsync(device, staged_.get(), size(), cudaMemcpyHostToDevice, stream),
-          "uploading");
-  }
+  void send(uint8_t* device, cudaStream_t stream) const;
 
  private:
   struct Part {

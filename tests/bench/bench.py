@@ -37,6 +37,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="a decoder property")
     add("--peers", choices=["all", "gpu", "cpu", "none"], default="all")
     add("--peer-threads", type=positive, action="append", metavar="N", help="default: 8, 16, 32")
+    add("--peer-input", choices=["pinned", "pageable"], default="pinned", help="for nvJPEG2000")
     add("--runs", type=positive, help="how many to take the median of; default: 3")
     add("--seconds", type=float, help="of each run; default: 2")
     add("--check", type=positive, metavar="N", help="frames of ours to check; default: all")
@@ -102,6 +103,8 @@ class Benchmark:
         if self.with_gpu_peer and (obstacle := self.gpu_peer_obstacle()):
             self.notes.append(f"Skipped nvJPEG2000: {obstacle}.")
             self.with_gpu_peer = False
+        if self.with_gpu_peer:
+            self.notes.append(f"nvJPEG2000 reads {args.peer_input} memory; we read pageable.")
 
     def gpu_peer_obstacle(self) -> str | None:
         if not self.gpu:
@@ -133,6 +136,7 @@ class Benchmark:
 
     def time_gpu_peer(self, row: Row, frames: list[Path]) -> None:
         options = [f"--threads={count}" for count in self.args.peer_threads or (8, 16, 32)]
+        options.append(f"--input={self.args.peer_input}")
         row.gpu_peer = self.time("time-nvjpeg2k", frames, options)
         if not peer_pixels_are_right(row.gpu_peer, WORKLOADS[row.workload]):
             row.notes.append("nvJPEG2000's pixels differ from the CPU library's")

@@ -54,11 +54,11 @@ using Event = Owned<CUevent_st, cudaEventDestroy>;
 using DeviceMemory = Owned<void, cudaFree>;
 using PinnedMemory = Owned<void, cudaFreeHost>;
 
-/// Hands out the clip's frames in turn, from pinned memory.
+/// Hands out the clip's frames in turn, from pinned copies or from where our decoder gets them.
 class Source {
  public:
-  explicit Source(const Clip& clip) : clip_(clip) {
-    for (size_t i = 0; i < clip.size(); ++i) {
+  Source(const Clip& clip, bool pinned) : clip_(clip) {
+    for (size_t i = 0; pinned && i < clip.size(); ++i) {
       const Bytes frame = clip.frame(i);
       copies_.push_back(create<PinnedMemory>(
           "pin a frame", [&](void** out) { return cudaMallocHost(out, frame.size()); }));
@@ -68,6 +68,7 @@ class Source {
 
   size_t next() { return next_++ % clip_.size(); }
   [[nodiscard]] Bytes frame(size_t index) const {
+    if (copies_.empty()) return clip_.frame(index);
     return {static_cast<const uint8_t*>(copies_[index].get()), clip_.frame(index).size()};
   }
 
@@ -192,8 +193,8 @@ struct Setup {
 
 class Peer {
  public:
-  explicit Peer(const Clip& clip)
-      : library_(create<Library>("start", nvjpeg2kCreateSimple)), source_(clip) {
+  Peer(const Clip& clip, bool pinned)
+      : library_(create<Library>("start", nvjpeg2kCreateSimple)), source_(clip, pinned) {
     check(nvjpeg2kSetDeviceMemoryPadding(kAllocationPadding, library_.get()), "set its padding");
     check(nvjpeg2kSetPinnedMemoryPadding(kAllocationPadding, library_.get()), "set its padding");
   }
@@ -239,13 +240,20 @@ class Peer {
   std::deque<Decoder> decoders_;
 };
 
+/// Of the library that is loaded, which need not be the one built against.
+int version(libraryPropertyType part) {
+  int value = 0;
+  check(nvjpeg2kGetProperty(part, &value), "tell its version");
+  return value;
+}
+
 void time_nvjpeg2k(const Arguments& arguments, const Clip& clip) {
   // With the default of 8, streams share hardware queues and wait for each other.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
-  Peer peer(clip);
+  Peer peer(clip, arguments.text("input") == "pinned");
   const Setup setup = peer.fastest(arguments.all("threads"));
-  report("name", concat("nvJPEG2000 ", NVJPEG2K_VER_MAJOR, '.', NVJPEG2K_VER_MINOR, '.',
-                        NVJPEG2K_VER_PATCH));
+  report("name", concat("nvJPEG2000 ", version(MAJOR_VERSION), '.', version(MINOR_VERSION), '.',
+                        version(PATCH_LEVEL)));
   report("threads", setup.threads);
   report("fps", peer.rate(setup, arguments.count("runs"), Seconds(arguments.number("seconds"))));
 

@@ -86,8 +86,9 @@ HOST_DEVICE void write_block(const CodeBlock& block, const Subband& subband,
       for (int row = 0; row < lesser(group::kRows, block.height - y); ++row) {
         uint32_t magnitudes[group::kColumns] = {};
         if (significant != 0) gatherer.gather(index, row, magnitudes);
-        writer.write<group::kColumnBits>(x, y + row, magnitudes,
-                                         negative >> (group::kFirstSample + row));
+        const Mask signs = negative >> (group::kFirstSample + row);
+        writer.write(x, y + row, magnitudes,
+                     [signs](int i) { return (signs >> group::kColumnBits * i & 1) != 0; });
       }
     }
   }

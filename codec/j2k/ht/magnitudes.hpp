@@ -26,40 +26,37 @@ class QuadBits {
     const int most = block.planes - block.cleanup_plane + 1;
     is_valid_ = bound <= most;
     bound_ = lesser(bound, most);
+    counts_ = to_bytes(significant) * bound_ - to_bytes(quad.top_bit_known());
   }
 
   /// False if the quad claims magnitudes that its subband cannot have.
   [[nodiscard]] HOST_DEVICE bool is_valid() const { return is_valid_; }
 
-  [[nodiscard]] HOST_DEVICE int total() const {
-    return count_ones(quad_.significant()) * bound_ - count_ones(quad_.top_bit_known());
-  }
-
   /// m: at most 32.
   [[nodiscard]] HOST_DEVICE int count(int sample) const {
-    return is_significant(sample) ? bound_ - static_cast<int>(quad_.top_bit_known() >> sample & 1)
-                                  : 0;
+    return static_cast<int>(counts_ >> 8 * sample & 0xFF);
   }
-
-  [[nodiscard]] HOST_DEVICE bool is_significant(int sample) const {
-    return (quad_.significant() >> sample & 1) != 0;
-  }
+  [[nodiscard]] HOST_DEVICE uint32_t total() const { return counts_ * 0x01010101 >> 24; }
 
   /// From the sample's `count` bits, v: its magnitude less one, above its sign.
   [[nodiscard]] HOST_DEVICE uint32_t value(int sample, uint32_t bits) const {
-    return bits | (quad_.top_bit() >> sample & 1) << (bound_ - 1);
+    return (quad_.top_bit() & 1 << sample) != 0 ? bits | 1U << (bound_ - 1) : bits;
   }
 
   [[nodiscard]] HOST_DEVICE Exponents exponents(const uint32_t (&values)[4]) const {
     const auto exponent = [&](int sample) {
-      return is_significant(sample) ? 32 - leading_zeros(values[sample] | 1) : 0;
+      return (quad_.significant() & 1 << sample) != 0 ? 32 - leading_zeros(values[sample] | 1) : 0;
     };
     return static_cast<Exponents>(exponent(1) | exponent(3) << 8);
   }
 
  private:
+  /// Gives each of four bits a byte.
+  HOST_DEVICE static uint32_t to_bytes(uint32_t bits) { return bits * 0x204081 & 0x01010101; }
+
   Quad quad_;
   int bound_;
+  uint32_t counts_;
   bool is_valid_;
 };
 
@@ -77,24 +74,24 @@ class QuadWriter {
   /// True if quads with no significant sample are all zero.
   [[nodiscard]] HOST_DEVICE bool is_plain() const { return passes_ == 1 && roi_shift_ == 0; }
 
-  HOST_DEVICE void write_zeros(int x, int y) const { write_rows(x, y, {}, 0); }
+  HOST_DEVICE void write_zeros(int x, int y) const { write_rows(x, y, {}, {}); }
 
   /// `x` and `y` count quads.
   HOST_DEVICE void write(int x, int y, uint32_t significant, const uint32_t (&values)[4]) const {
     uint32_t magnitudes[4];
-    uint32_t signs = 0;
-    UNROLL
-    for (int i = 0; i < 4; ++i) signs |= (values[i] & 1) << i;
     if (is_plain()) {
       UNROLL
       for (int i = 0; i < 4; ++i)
-        magnitudes[i] = (significant >> i & 1) != 0 ? ((values[i] | 1) + 2) << plane_ : 0;
-    } else {
-      const uint32_t refinement = passes_ > 1 ? grid_.refinements[y * grid_.stride + x] : 0;
-      signs |= refinement >> 4;
-      UNROLL
-      for (int i = 0; i < 4; ++i)
-        magnitudes[i] = refined((significant >> i & 1) != 0, values[i], refinement >> i & 1);
+        magnitudes[i] = (significant & 1 << i) != 0 ? ((values[i] | 1) + 2) << plane_ : 0;
+      write_rows(x, y, magnitudes, values);
+      return;
+    }
+    const uint32_t refinement = passes_ > 1 ? grid_.refinements[y * grid_.stride + x] : 0;
+    uint32_t signs[4];
+    UNROLL
+    for (int i = 0; i < 4; ++i) {
+      magnitudes[i] = refined((significant & 1 << i) != 0, values[i], refinement >> i & 1);
+      signs[i] = values[i] | refinement >> (4 + i);
     }
     write_rows(x, y, magnitudes, signs);
   }
@@ -111,10 +108,15 @@ class QuadWriter {
                           roi_shift_);
   }
 
-  HOST_DEVICE void write_rows(int x, int y, const uint32_t (&magnitudes)[4], uint32_t signs) const {
-    writer_.write<2>(2 * x, 2 * y, {magnitudes[0], magnitudes[2]}, signs);
-    if (2 * y + 1 < height_)
-      writer_.write<2>(2 * x, 2 * y + 1, {magnitudes[1], magnitudes[3]}, signs >> 1);
+  /// A sign is in bit 0.
+  HOST_DEVICE void write_rows(int x, int y, const uint32_t (&magnitudes)[4],
+                              const uint32_t (&signs)[4]) const {
+    UNROLL
+    for (int row = 0; row < 2; ++row) {
+      if (row == 1 && 2 * y + 1 == height_) break;
+      writer_.write(2 * x, 2 * y + row, {magnitudes[row], magnitudes[row + 2]},
+                    [&](int column) { return (signs[2 * column + row] & 1) != 0; });
+    }
   }
 
   CoefficientWriter writer_;

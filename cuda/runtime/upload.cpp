@@ -1,0 +1,38 @@
+#include "cuda/runtime/upload.hpp"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+#include <cstring>
+
+namespace cudaintra::cuda {
+namespace {
+
+/// Only the device will read the copy. Ordinary stores would fetch each line of it first, which
+/// costs a third of the memory bandwidth that bounds large frames. `target` is aligned.
+void copy_past_cache(uint8_t* target, std::span<const std::byte> source) {
+#ifdef __SSE2__
+  for (; source.size() >= 64; source = source.subspan(64), target += 64) {
+    const auto* from = reinterpret_cast<const __m128i*>(source.data());
+    for (int i = 0; i < 4; ++i)
+      _mm_stream_si128(reinterpret_cast<__m128i*>(target) + i, _mm_loadu_si128(from + i));
+  }
+  _mm_sfence();
+#endif
+  if (!source.empty()) std::memcpy(target, source.data(), source.size());
+}
+
+}  // namespace
+
+void Upload::stage(Pool& pool) {
+  uint8_t* staged = pool.reserve(staged_, size());
+  for (const auto& [offset, bytes] : parts_) copy_past_cache(staged + offset, bytes);
+}
+
+void Upload::send(uint8_t* device, cudaStream_t stream) const {
+  check(cudaMemcpyAsync(device, staged_.get(), size(), cudaMemcpyHostToDevice, stream),
+        "uploading");
+}
+
+}  // namespace cudaintra::cuda
