@@ -140,6 +140,7 @@ void read_channel_definitions(Bytes contents, ImageInfo& image) {
   constexpr unsigned kNoColor = 0xFFFF;
   std::vector<std::pair<unsigned, Channel>> ranked;
   if (image.channels.empty()) image.channels = channels_of_components(image);
+  ranked.reserve(image.channels.size());
   for (Channel& channel : image.channels) ranked.emplace_back(kNoColor, std::move(channel));
 
   ByteReader reader(contents, "the cdef box");

@@ -100,6 +100,10 @@ TEST_F(Damage, MutatedFramesCostNoOtherFrame) {
                               "-n 2 -t 20,20 -d 3,1 -p PCRL -c [16,16]"}) {
     expect_good_frames_survive(opj_encode(source_, options));
   }
+}
+
+TEST_F(Damage, MutatedHtFramesCostNoOtherFrame) {
+  NEED_OPENJPH();
   expect_good_frames_survive(ojph_encode(source_));
 }
 

@@ -42,7 +42,15 @@ std::string draw_options(Dice& dice, const Shape& shape, unsigned levels) {
   return options;
 }
 
-class HtMatrix : public BackendTest, public testing::WithParamInterface<unsigned> {};
+class HtStreams : public BackendTest {
+ protected:
+  void SetUp() override {
+    NEED_OPENJPH();
+    BackendTest::SetUp();
+  }
+};
+
+class HtMatrix : public HtStreams, public testing::WithParamInterface<unsigned> {};
 
 TEST_P(HtMatrix, MatchesTheSourceOrOpenJpeg) {
   Dice dice(GetParam());
@@ -66,8 +74,6 @@ TEST_P(HtMatrix, MatchesTheSourceOrOpenJpeg) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, HtMatrix, testing::Range(0U, 100U));
-
-class HtStreams : public BackendTest {};
 
 TEST_F(HtStreams, DeepSamplesAndTheWidestBlocksAreExact) {
   for (const auto& [blocks, shape] : {std::pair{"{1024,4}", Shape{2100, 11, 1, {26}}},

@@ -172,6 +172,7 @@ TEST_F(Streams, TheLargestBlocksAreExact) {
 }
 
 TEST_F(Streams, AFrameIsTheSameAloneAndAmongOthers) {
+  NEED_OPENJPH();
   std::vector<Data> streams;
   std::vector<Picture> alone;
   for (unsigned seed = 0; seed < 12; ++seed) {

@@ -56,6 +56,8 @@ WORKLOADS = {
     "archive-hd": Workload(1920, 1080, 10, "422", "opj_compress", "-b 32,32"),
     "scan-4k": Workload(4096, 2160, 12, "rgb", "opj_compress", "-b 64,64"),
     "ht-uhd": Workload(3840, 2160, 10, "422", "ojph_compress", "-qstep 0.012 -block_size {128,32}"),
+    # nvJPEG2000 cannot decode the wide blocks of ht-uhd.
+    "ht-uhd-64": Workload(3840, 2160, 10, "422", "ojph_compress", "-qstep 0.012"),
     "ht-scan-4k": Workload(4096, 2160, 12, "rgb", "ojph_compress", "-reversible true"),
     "jxr-hd": Workload(1920, 1080, 8, "rgb", "JxrEncApp", "-c 9 -q 0.8"),
     "jxr-scan-4k": Workload(4096, 2160, 16, "rgb", "JxrEncApp", "-c 10 -q 1 -U 4 4"),

@@ -1,6 +1,7 @@
 // OpenJPH's encoder, for HTJ2K test streams.
 #pragma once
 
+#include <cstdlib>
 #include <string>
 
 #include "tests/support/process.hpp"
@@ -14,3 +15,9 @@ namespace cudaintra::test {
 Data ojph_encode(const Picture& picture, const std::string& options = "-reversible true");
 
 }  // namespace cudaintra::test
+
+/// Older distributions lack the encoder. Where the corpus is required, so is it.
+#define NEED_OPENJPH()                                    \
+  if (!cudaintra::test::has_program("ojph_compress") &&   \
+      std::getenv("CUDAINTRA_REQUIRE_CORPUS") == nullptr) \
+  GTEST_SKIP() << "ojph_compress is not installed"

@@ -58,6 +58,15 @@ ProgramResult run_program(const std::vector<std::string>& arguments) {
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, text(read_file(out)), text(read_file(err))};
 }
 
+bool has_program(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  std::istringstream folders(path != nullptr ? path : "");
+  for (std::string folder; std::getline(folders, folder, ':');) {
+    if (access((std::filesystem::path(folder) / name).c_str(), X_OK) == 0) return true;
+  }
+  return false;
+}
+
 void run_tool(std::vector<std::string> arguments, const std::string& options) {
   std::istringstream words(options);
   for (std::string word; words >> word;) arguments.push_back(word);

@@ -37,6 +37,8 @@ struct ProgramResult {
 /// Searches PATH and uses no shell. Throws if the program cannot be started.
 ProgramResult run_program(const std::vector<std::string>& arguments);
 
+bool has_program(const std::string& name);
+
 /// Adds the options, split at spaces, to the arguments. Throws unless the program succeeds.
 void run_tool(std::vector<std::string> arguments, const std::string& options);
 
