@@ -2,6 +2,7 @@ cuda_host_sources = files(
   'j2k/backend.cpp',
   'j2k/block_stage.cpp',
   'j2k/wavelet_stage.cpp',
+  'jxr/backend.cpp',
   'output/frame_output.cpp',
   'runtime/context.cpp',
   'runtime/pool.cpp',
@@ -13,6 +14,7 @@ cuda_kernel_sources = files(
   'j2k/classic_blocks.cu',
   'j2k/ht_blocks.cu',
   'j2k/wavelet.cu',
+  'jxr/reconstruction.cu',
   'output/pack.cu',
 )
 

@@ -1,0 +1,174 @@
+#include "codec/jxr/plan.hpp"
+#include "codec/recycler.hpp"
+#include "cuda/cuda.hpp"
+#include "cuda/jxr/reconstruction.hpp"
+#include "cuda/output/frame_output.hpp"
+#include "cuda/runtime/stream_lane.hpp"
+
+namespace cudaintra::cuda {
+namespace {
+
+/// The host sets the pace, so small batches keep up, and they give pinned memory back sooner.
+constexpr unsigned kLanes = 3;
+constexpr unsigned kBatchFrames = 4;
+/// Sending this much that is unused takes about as long as starting another copy.
+constexpr size_t kUploadGap = 256 << 10;
+
+/// A frame whose coefficients are decoded into pinned memory, with its device memory reserved.
+class Frame : public Job::Work {
+ public:
+  Frame(const Job& job, Recycler<jxr::Plan>::Loan plan, const Resources& resources)
+      : plan_(std::move(plan)),
+        coefficients_(resources.pinned->acquire(plan_->coefficient_bytes())),
+        output_(job, resources, no_palettes_) {
+    plan_->decode_tiles(coefficients_.get());
+    reserve_device_memory(*resources.device);
+    plan_->add_output_groups(components_, output_.targets(), groups_);
+  }
+
+  static Frame& of(const Job* job) { return static_cast<Frame&>(*job->work); }
+
+  [[nodiscard]] const jxr::Plan& plan() const { return *plan_; }
+  [[nodiscard]] const FrameOutput& output() const { return output_; }
+  [[nodiscard]] std::span<const jxr::CodedComponent> components() const { return components_; }
+  [[nodiscard]] std::span<const jxr::OutputGroup> groups() const { return groups_; }
+
+  void upload(cudaStream_t stream) const {
+    for (const auto [begin, end] : plan_->written_ranges(kUploadGap)) {
+      check(cudaMemcpyAsync(memory_.get() + begin, coefficients_.get() + begin, end - begin,
+                            cudaMemcpyHostToDevice, stream),
+            "uploading");
+    }
+  }
+
+ private:
+  void reserve_device_memory(Pool& pool) {
+    const size_t coefficient_bytes = round_up(plan_->coefficient_bytes(), 256);
+    memory_ = pool.acquire(coefficient_bytes + plan_->plane_bytes());
+    plan_->list_components(memory_.get(), components_);
+    // Every plane's size is a multiple of 16 bytes.
+    auto* next = reinterpret_cast<jxr::Word*>(memory_.get() + coefficient_bytes);
+    for (const auto member : {&jxr::CodedComponent::samples, &jxr::CodedComponent::lowpass}) {
+      for (jxr::CodedComponent& component : components_) {
+        jxr::SamplePlane& plane = component.*member;
+        plane.data = next;
+        next += size_t{plane.width} * plane.height;
+      }
+    }
+  }
+
+  Recycler<jxr::Plan>::Loan plan_;
+  Pool::Block coefficients_;
+  Upload no_palettes_;
+  FrameOutput output_;
+  /// The coefficients, laid out as on the host, then the planes.
+  Pool::Block memory_;
+  std::vector<jxr::CodedComponent> components_;
+  std::vector<jxr::OutputGroup> groups_;
+};
+
+class JxrLane final : public StreamLane {
+ public:
+  JxrLane(const Resources& resources, TaskGroup& workers)
+      : StreamLane(resources), workers_(workers) {}
+
+  void submit(std::span<Job* const> batch) override {
+    gather_records(batch);
+    records_.clear();
+    const auto components = records_.add(components_);
+    const auto groups = records_.add(groups_);
+    const auto overflows = records_.add(no_overflows_);
+    records_.stage(*resources_.pinned);
+    uint8_t* records = resources_.device->reserve(device_records_, records_.size());
+    const size_t overflow_bytes = batch.size() * sizeof(uint32_t);
+    resources_.pinned->reserve(overflows_, overflow_bytes);
+
+    const ContextGuard guard(*resources_.context);
+    records_.send(records, entropy_stream_.get());
+    for (const Job* job : batch) Frame::of(job).upload(entropy_stream_.get());
+
+    enter_pixel_stream();
+    cudaStream_t stream = pixel_stream_.get();
+    launch_reconstruction({components_, components.in(records)}, overflows.in(records), stream);
+    fence_destinations(batch);
+    launch_formatting({groups_, groups.in(records)}, overflows.in(records), stream);
+    for (const Job* job : batch) Frame::of(job).output().enqueue(records, stream);
+    check(cudaMemcpyAsync(overflows_.get(), overflows.in(records), overflow_bytes,
+                          cudaMemcpyDeviceToHost, stream),
+          "downloading the frames' status");
+    mark_done();
+  }
+
+  void finish(std::span<Job* const> batch) override {
+    const ContextGuard guard(*resources_.context);
+    wait_until_done();
+    for (size_t i = 0; i < batch.size(); ++i) {
+      const Frame& frame = Frame::of(batch[i]);
+      const auto overflow = load<uint32_t>(overflows_.get() + i * sizeof(uint32_t));
+      batch[i]->damage = frame.plan().describe_damage(overflow != 0);
+      frame.output().deliver(workers_);
+    }
+  }
+
+ private:
+  void gather_records(std::span<Job* const> batch) {
+    components_.clear();
+    groups_.clear();
+    no_overflows_.assign(batch.size(), 0);
+    for (uint32_t i = 0; i < batch.size(); ++i) {
+      const Frame& frame = Frame::of(batch[i]);
+      for (const auto& component : frame.components()) components_.push_back({component, i});
+      for (const auto& group : frame.groups()) groups_.push_back({group, i});
+    }
+  }
+
+  TaskGroup& workers_;
+  std::vector<Record<jxr::CodedComponent>> components_;
+  std::vector<Record<jxr::OutputGroup>> groups_;
+  std::vector<uint32_t> no_overflows_;
+  Upload records_;
+  Pool::Block device_records_, overflows_;
+};
+
+class JxrBackend final : public Backend {
+ public:
+  JxrBackend(std::shared_ptr<Context> context, const Limits& limits)
+      : resources_(std::move(context), limits),
+        threads_(limits.threads != 0 ? limits.threads : available_cores()) {}
+
+  /// Every thread has a frame in hand and one waiting, while others are on the device.
+  [[nodiscard]] Capacity capacity() const override {
+    return {kLanes, kBatchFrames, 2 * threads_ + (kLanes + 1) * kBatchFrames, resources_.budget};
+  }
+
+  [[nodiscard]] Footprint footprint(const Job& job) const override {
+    const uint64_t coefficients = jxr::estimate_coefficient_bytes(job.output->image);
+    const uint64_t planes = jxr::estimate_plane_bytes(job.output->image);
+    const Footprint output = FrameOutput::footprint(job);
+    return {output.device_bytes + Pool::allocation_size(coefficients + planes),
+            output.host_bytes + job.input.size() + Pool::allocation_size(coefficients)};
+  }
+
+  void prepare(Job& job) override {
+    auto plan = plans_.borrow();
+    plan->read(job.input, job.options);
+    job.work = std::make_unique<Frame>(job, std::move(plan), resources_);
+  }
+
+  std::unique_ptr<Lane> open_lane(TaskGroup& workers) override {
+    return std::make_unique<JxrLane>(resources_, workers);
+  }
+
+ private:
+  Resources resources_;
+  unsigned threads_;
+  Recycler<jxr::Plan> plans_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_jxr_backend(std::shared_ptr<Context> context, const Limits& limits) {
+  return std::make_unique<JxrBackend>(std::move(context), limits);
+}
+
+}  // namespace cudaintra::cuda
