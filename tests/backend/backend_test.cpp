@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "codec/j2k/j2k.hpp"
+#include "codec/jxr/jxr.hpp"
 #include "codec/output_route.hpp"
 
 namespace cudaintra::test {
@@ -33,13 +34,14 @@ void read_samples(Plane plane, size_t offset, size_t step, Samples& samples) {
 }  // namespace
 
 std::shared_ptr<TestJob> TestJob::make(Data frame, const DecodeOptions& options, const char* format,
-                                       const ColorOptions& color) {
+                                       const ColorOptions& color, Codec codec) {
   auto job = std::make_shared<TestJob>();
   job->frame = std::move(frame);
   job->input = job->frame;
   job->options = options;
   auto output = std::make_shared<OutputSpec>();
-  output->image = j2k::inspect(job->input, options).image;
+  output->image = codec == Codec::j2k ? j2k::inspect(job->input, options).image
+                                      : jxr::inspect(job->input, options).image;
   if (format != nullptr) {
     output->presentation = present(output->image, color);
     output->format = find_format(output->presentation, format);
@@ -86,7 +88,7 @@ Picture TestJob::picture() const {
 
 void BackendTest::SetUp() {
   try {
-    scheduler_ = std::make_unique<Scheduler>(make_backend({}), Limits{});
+    scheduler_ = std::make_unique<Scheduler>(make_backend({}, codec_), Limits{});
   } catch (const Error& error) {
     GTEST_SKIP() << error.what();
   }

@@ -1,5 +1,5 @@
 
 test('codec',
-  executable('codec_test', 'inspect_test.cpp', 'scheduler_test.cpp',
+  executable('codec_test', 'inspect_test.cpp', 'scheduler_test.cpp', 'task_group_test.cpp',
     dependencies: [support_dep, dependency('gmock', include_type: 'system')]),
   suite: 'sanitize')

@@ -2,7 +2,9 @@
 #include "tests/backend/backend_test.hpp"
 #include "tests/support/gpu.hpp"
 
-std::unique_ptr<cudaintra::Backend> cudaintra::test::make_backend(const Limits& limits) {
+std::unique_ptr<cudaintra::Backend> cudaintra::test::make_backend(const Limits& limits,
+                                                                  Codec codec) {
   if (!why_no_gpu().empty()) fail(Fault::device, why_no_gpu());
-  return cuda::make_j2k_backend(cuda::Context::primary(0), limits);
+  const auto make = codec == Codec::j2k ? cuda::make_j2k_backend : cuda::make_jxr_backend;
+  return make(cuda::Context::primary(0), limits);
 }

@@ -3,6 +3,7 @@ support_args = [
 ]
 
 support_lib = static_library('support',
+  'jxrlib.cpp',
   'openjpeg.cpp',
   'openjph.cpp',
   'process.cpp',
