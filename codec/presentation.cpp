@@ -39,7 +39,8 @@ unsigned select_channels(const ImageInfo& image, const ColorOptions& options,
   const unsigned colors = count_colors(image, options, available);
   channels.front().role = Role::color;
   const bool may_be_ink = colors == 4 && image.labelled_color == ColorSpace::unknown;
-  if (defined == colors + 1 && available == defined && !may_be_ink) channels.back().role = Role::alpha;
+  if (defined == colors + 1 && available == defined && !may_be_ink)
+    channels.back().role = Role::alpha;
 
   result.channels.assign(channels.begin(), channels.begin() + colors);
   const auto alpha = std::ranges::find_if(channels, [](const Channel& channel) {
@@ -135,7 +136,7 @@ std::vector<const PixelFormat*> rank_formats(const ImageInfo& image, const Prese
     return std::tuple(result.has_alpha() && !format->has_alpha(),
                       format->depth < std::min(depth, 16),
                       !result.has_alpha() && format->has_alpha(), format->model != model,
-                      !keeps_sampling(*format), std::abs(format->depth - depth));
+                      !keeps_sampling(*format), std::abs(format->depth - depth), format);
   };
 
   std::vector<const PixelFormat*> formats;
@@ -144,7 +145,7 @@ std::vector<const PixelFormat*> rank_formats(const ImageInfo& image, const Prese
     if (can_show(format, result) && (is_444 || (is_yuv && keeps_sampling(format))))
       formats.push_back(&format);
   }
-  std::ranges::stable_sort(formats, {}, cost);
+  std::ranges::sort(formats, {}, cost);
   return formats;
 }
 

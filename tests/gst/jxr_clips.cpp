@@ -2,28 +2,21 @@
 
 #include <cmath>
 
-#include "codec/error.hpp"
+#include "tests/support/jxrlib.hpp"
 #include "tests/support/openjpeg.hpp"
 
 namespace cudaintra::test {
 namespace {
 
-/// `format` is JxrEncApp's number for it.
-Data encode(const Data& source, const std::string& suffix, int format) {
-  const TempFolder folder;
-  write_file(folder / ("in" + suffix), source);
-  const ProgramResult result = run_program({"JxrEncApp", "-i", folder / ("in" + suffix), "-o",
-                                            folder / "out.jxr", "-c", std::to_string(format)});
-  if (result.exit_code != 0) throw std::runtime_error(concat("JxrEncApp failed: ", result.out));
-  return read_file(folder / "out.jxr");
-}
+/// JxrEncApp's numbers for them.
+constexpr int kRgbFormat = 9, kRgbeFormat = 16, kHalfFormat = 25;
 
-Data bytes_of(const std::string& text) {
-  return {text.begin(), text.end()};
-}
-
-void put(Data& file, size_t value, int bytes) {
-  for (int i = 0; i < bytes; ++i) file.push_back(static_cast<uint8_t>(value >> 8 * i));
+template <typename Sample>
+Picture four_components(unsigned width, const std::vector<Sample>& samples, SampleType type) {
+  const auto height = static_cast<uint32_t>(samples.size() / 4 / width);
+  Picture picture(4, {width, height, type, {}});
+  for (size_t i = 0; i < samples.size(); ++i) picture[i % 4].values.push_back(samples[i]);
+  return picture;
 }
 
 }  // namespace
@@ -31,45 +24,19 @@ void put(Data& file, size_t value, int bytes) {
 Clip make_jxr_clip(size_t frames, unsigned width, unsigned height) {
   Clip clip(frames);
   for (size_t index = 0; index < frames; ++index) {
-    Raster& picture = clip[index].picture = {width, height, {}};
-    for (const Samples& samples : make_picture({width, height}, index)) {
-      picture.components.push_back(samples.values);
-    }
-    Data file = bytes_of(concat("P6\n", width, ' ', height, "\n255\n"));
-    for (size_t i = 0; i < size_t{width} * height; ++i) {
-      for (const auto& component : picture.components) put(file, component[i], 1);
-    }
-    clip[index].bytes = encode(file, ".pnm", 9);
+    const Picture source = make_picture({width, height}, index);
+    clip[index] = {jxrlib_encode(source, kRgbFormat), {width, height, {}}};
+    for (const Samples& samples : source) clip[index].picture.components.push_back(samples.values);
   }
   return clip;
 }
 
 Data encode_half(unsigned width, const std::vector<uint16_t>& samples) {
-  constexpr size_t kHeaderBytes = 8, kShort = 3, kLong = 4;
-  const size_t bytes = 2 * samples.size(), height = samples.size() / 4 / width;
-  const std::vector<std::array<size_t, 3>> tags{
-      {256, kLong, width}, {257, kLong, height},       {258, kShort, 16}, {259, kShort, 1},
-      {262, kShort, 2},    {273, kLong, kHeaderBytes}, {277, kShort, 4},  {278, kLong, height},
-      {279, kLong, bytes}, {284, kShort, 1},           {338, kShort, 2},  {339, kShort, 3}};
-  Data tiff{'I', 'I', 42, 0};
-  put(tiff, kHeaderBytes + bytes, 4);
-  for (const uint16_t sample : samples) put(tiff, sample, 2);
-  put(tiff, tags.size(), 2);
-  for (const auto& [tag, type, value] : tags) {
-    put(tiff, tag, 2);
-    put(tiff, type, 2);
-    put(tiff, 1, 4);
-    put(tiff, value, 4);
-  }
-  put(tiff, 0, 4);
-  return encode(tiff, ".tif", 25);
+  return jxrlib_encode(four_components(width, samples, {16, false, Encoding::half}), kHalfFormat);
 }
 
 Data encode_rgbe(unsigned width, const std::vector<uint8_t>& samples) {
-  Data file = bytes_of(concat("#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y ",
-                              samples.size() / 4 / width, " +X ", width, "\n"));
-  for (const uint8_t sample : samples) put(file, sample, 1);
-  return encode(file, ".hdr", 16);
+  return jxrlib_encode(four_components(width, samples, {8}), kRgbeFormat);
 }
 
 double half_value(uint16_t bits) {

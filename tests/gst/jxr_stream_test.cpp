@@ -58,7 +58,8 @@ TEST(JxrAutoplugging, EveryRealFileBecomesAPng) {
   for (const CorpusFile& file : files) {
     SCOPED_TRACE(file.path);
     Pipeline pipeline(
-        "filesrc name=file decodebin3 name=bin ! videoconvert ! pngenc compression-level=0 ! appsink "
+        "filesrc name=file decodebin3 name=bin ! videoconvert ! pngenc compression-level=0 ! "
+        "appsink "
         "name=out sync=false");
     pipeline.set("file", "location", file.path);
     // decodebin3 asks on linking whether its source can be pulled, which needs the location.

@@ -14,7 +14,7 @@ void add_blank_planes(const jxr::Summary& summary, Data& pixels) {
     return;
   const auto& components = summary.image.components;
   const SampleType type = components[0].type;
-  const bool is_centred = summary.image.labelled_color == ColorSpace::yuv && !type.is_signed;
+  const bool is_centred = summary.image.labelled_color == ColorSpace::yuv;
   const unsigned blank = is_centred ? 1U << (type.depth - 1) : 0;
   for (const Component& component : std::span(components).subspan(1, components.size() - 2)) {
     for (size_t i = 0; i < size_t{component.width} * component.height * summary.layout.bytes; ++i) {
