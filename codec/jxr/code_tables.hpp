@@ -114,6 +114,7 @@ struct Run {
 };
 
 inline constexpr unsigned kRunBits = 7;
+inline constexpr auto kRunIndexCode = make_table<4>("1 01 001 0000 0001");
 
 /// 8.7.18.6 and Tables 76 to 79, by the longest run that fits.
 constexpr Run run_at(int longest, unsigned bits) {
@@ -124,7 +125,6 @@ constexpr Run run_at(int longest, unsigned bits) {
     while (zeros < longest && (bits >> (kRunBits - zeros) & 1) == 0) ++zeros;
     return {zeros, static_cast<uint8_t>(zeros < longest ? zeros : zeros - 1)};
   }
-  constexpr auto kRunIndexCode = make_table<4>("1 01 001 0000 0001");
   constexpr uint8_t kBases[3][5] = {{1, 2, 3, 5, 7}, {1, 2, 3, 5, 7}, {1, 2, 3, 4, 5}};
   constexpr uint8_t kExtraBits[3][5] = {{0, 0, 1, 1, 3}, {0, 0, 1, 1, 2}, {0, 0, 0, 0, 1}};
   const int bin = longest > 10 ? 0 : longest > 6 ? 1 : 2;

@@ -103,7 +103,7 @@ HOST_DEVICE bool dequantize_highpass(const CodedComponent& component, const Macr
   for (int i = 0; i < 16; ++i) v[i] = static_cast<Word>(levels.at[i]) * step;
   if (step > 0xFFFF) {
     UNROLL
-    for (int i = 0; i < 16; ++i) dequantize(levels.at[i], step, fits);
+    for (const int16_t level : levels.at) dequantize(level, step, fits);
   }
   return fits;
 }
