@@ -49,7 +49,7 @@ class Planner {
     for (size_t component = 0; component < coding_.components.size(); ++component) {
       const size_t levels = levels_of(component);
       add_tile_component(component, rest.first(levels + 1),
-                         levels > 0 && !(component < joined && joins_flat));
+                         levels > 0 && (component >= joined || !joins_flat));
       rest = rest.subspan(levels + 1);
     }
     if (joined > 0) join_transformed(std::span(plan_->tile_components).subspan(first));

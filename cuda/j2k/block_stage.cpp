@@ -21,8 +21,10 @@ BlockLaunch size_launch(const BlockCensus::Coder& coded, uint32_t empty_blocks,
   work.blocks = coded.blocks + empty_blocks;
   work.coded_blocks = coded.blocks;
   work.scratch_per_lane = round_up(coded.scratch_bytes, 8);
+  const uint64_t group_bytes =
+      std::max<size_t>(work.scratch_per_warp(), 1) * BlockLaunch::kWarpsPerGroup;
   const uint64_t affordable =
-      std::max<uint64_t>(budget / std::max<size_t>(work.scratch_per_warp(), 1), 1);
+      std::max<uint64_t>(budget / group_bytes, 1) * BlockLaunch::kWarpsPerGroup;
   const uint32_t spread = std::min<uint64_t>(affordable, multiprocessors * kFewestWarps);
   work.blocks_per_warp = std::clamp(ceil_div(coded.blocks, spread), 1U, kLanes);
   const uint32_t warps =
@@ -76,12 +78,6 @@ void BlockStage::add_records(Upload& records) {
 }
 
 void BlockStage::enqueue(uint8_t* records, cudaStream_t stream) {
-  const unsigned multiprocessors = resources_.context->multiprocessors();
-  const uint32_t empty_blocks = census_.blocks - census_.ht.blocks - census_.classic.blocks;
-  const BlockLaunch ht = size_launch(census_.ht, 0, multiprocessors, scratch_budget_);
-  const BlockLaunch classic =
-      size_launch(census_.classic, empty_blocks, multiprocessors, scratch_budget_);
-
   Layout layout;
   const auto buckets = layout.add<uint32_t>(BlockSort::kBuckets);
   const auto shares_taken = layout.add<uint32_t>(2);
@@ -89,6 +85,14 @@ void BlockStage::enqueue(uint8_t* records, cudaStream_t stream) {
   const size_t zeroed_bytes = layout.size();
   const auto ranks = layout.add<uint32_t>(census_.blocks);
   const auto order = layout.add<BlockRef>(census_.blocks);
+
+  // The pool rounds a size up by as much as an eighth.
+  const uint64_t usable = scratch_budget_ / 8 * 7;
+  const uint64_t budget = usable - std::min<uint64_t>(usable, layout.size());
+  const unsigned multiprocessors = resources_.context->multiprocessors();
+  const uint32_t empty_blocks = census_.blocks - census_.ht.blocks - census_.classic.blocks;
+  const BlockLaunch ht = size_launch(census_.ht, 0, multiprocessors, budget);
+  const BlockLaunch classic = size_launch(census_.classic, empty_blocks, multiprocessors, budget);
   const auto warp_scratch = layout.add<uint8_t>(
       std::max(ht.warps * ht.scratch_per_warp(), classic.warps * classic.scratch_per_warp()));
   uint8_t* scratch = resources_.device->reserve(scratch_, layout.size());

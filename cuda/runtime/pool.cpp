@@ -30,20 +30,16 @@ Pool::Block Pool::acquire(size_t bytes) {
       idle_.erase(fit);
       return block;
     }
+    // Counted first, so that threads allocating at once make room for each other.
+    total_ += size;
   }
-  trim(limit_ - std::min<uint64_t>(limit_, size));
-  uint8_t* data = allocate(size);
-  if (data == nullptr) {
-    trim(0);
-    data = allocate(size);
+  try {
+    return Block(allocate(size), {shared_from_this(), size});
+  } catch (const Error&) {
+    const std::lock_guard lock(mutex_);
+    total_ -= size;
+    throw;
   }
-  if (data == nullptr) {
-    fail(Fault::over_limit, "out of ", kind_ == Kind::device ? "GPU" : "pinned host",
-         " memory for ", size, " bytes");
-  }
-  const std::lock_guard lock(mutex_);
-  total_ += size;
-  return Block(data, {shared_from_this(), size});
 }
 
 uint8_t* Pool::reserve(Block& block, size_t bytes) {
@@ -73,13 +69,19 @@ void Pool::trim(uint64_t limit) {
 
 uint8_t* Pool::allocate(size_t size) {
   const ContextGuard guard(*context_);
-  void* data = nullptr;
-  const cudaError_t result = kind_ == Kind::device
-                                 ? cudaMalloc(&data, size)
-                                 : cudaHostAlloc(&data, size, cudaHostAllocDefault);
-  if (result == cudaErrorMemoryAllocation) return nullptr;
-  check(result, "allocating memory");
-  return static_cast<uint8_t*>(data);
+  // If the device is full, all idle memory goes before a second try.
+  for (const uint64_t limit : {limit_, uint64_t{0}}) {
+    trim(limit);
+    void* data = nullptr;
+    const cudaError_t result = kind_ == Kind::device
+                                   ? cudaMalloc(&data, size)
+                                   : cudaHostAlloc(&data, size, cudaHostAllocDefault);
+    if (result == cudaErrorMemoryAllocation) continue;
+    check(result, "allocating memory");
+    return static_cast<uint8_t*>(data);
+  }
+  fail(Fault::over_limit, "out of ", kind_ == Kind::device ? "GPU" : "pinned host", " memory for ",
+       size, " bytes");
 }
 
 }  // namespace cudaintra::cuda

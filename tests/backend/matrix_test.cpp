@@ -173,18 +173,14 @@ TEST_F(Streams, TheLargestBlocksAreExact) {
 
 TEST_F(Streams, AFrameIsTheSameAloneAndAmongOthers) {
   NEED_OPENJPH();
-  std::vector<Data> streams;
-  std::vector<Picture> alone;
-  for (unsigned seed = 0; seed < 12; ++seed) {
-    streams.push_back(Case(seed).stream);
-  }
-  streams.push_back(ojph_encode(make_picture({}, 1)));
-  streams.push_back(ojph_encode(make_picture({150, 70, 1, {12}}, 2), "-block_size {128,32}"));
-  alone.reserve(streams.size());
-  for (const Data& stream : streams) alone.push_back(decode(TestJob::make(stream)));
-  std::vector<std::shared_ptr<TestJob>> jobs;
-  for (size_t i = 0; i < 8 * streams.size(); ++i)
-    jobs.push_back(TestJob::make(streams[i % streams.size()]));
+  std::vector<Data> streams(14);
+  for (unsigned seed = 0; seed < 12; ++seed) streams[seed] = Case(seed).stream;
+  streams[12] = ojph_encode(make_picture({}, 1));
+  streams[13] = ojph_encode(make_picture({150, 70, 1, {12}}, 2), "-block_size {128,32}");
+  std::vector<Picture> alone(streams.size());
+  for (size_t i = 0; i < alone.size(); ++i) alone[i] = decode(TestJob::make(streams[i]));
+  std::vector<std::shared_ptr<TestJob>> jobs(8 * streams.size());
+  for (size_t i = 0; i < jobs.size(); ++i) jobs[i] = TestJob::make(streams[i % streams.size()]);
   decode_all(jobs);
   for (size_t i = 0; i < jobs.size(); ++i) {
     const Picture picture = jobs[i]->picture();
