@@ -6,6 +6,7 @@
 
 #include "codec/image.hpp"
 #include "codec/pixel_format.hpp"
+#include "codec/portable.hpp"
 
 namespace cudaintra {
 
@@ -14,11 +15,27 @@ struct ColorOptions {
   ColorSpace forced = ColorSpace::unknown;
   /// The container's word: the weakest evidence, unless it says XYZ.
   ColorSpace hint = ColorSpace::unknown;
-  /// False keeps XYZ code values.
+  /// False keeps XYZ code values, and only clamps linear light.
   bool convert = true;
+  /// The file's word that its RGB is full-range BT.2100 PQ, which is then treated as linear light.
+  bool from_pq = false;
+  /// Linear light is converted to BT.2100 PQ instead of sRGB.
+  bool to_pq = false;
 };
 
-enum class Conversion : uint8_t { none, xyz_to_srgb, cmyk_to_rgb };
+enum class Conversion : uint8_t {
+  none,
+  xyz_to_srgb,
+  cmyk_to_rgb,
+  linear_to_srgb,
+  linear_to_pq,
+  linear_clamped,
+};
+
+/// Whether it starts from light that may be brighter than white: floating point, fixed point or PQ.
+HOST_DEVICE bool is_linear(Conversion conversion) {
+  return conversion >= Conversion::linear_to_srgb;
+}
 
 /// What the output's code values mean.
 enum class Colorimetry : uint8_t {
@@ -31,10 +48,16 @@ enum class Colorimetry : uint8_t {
   video,
   /// Unconverted XYZ in the R, G and B channels.
   xyz,
+  /// BT.2100 PQ in narrow range, as Y'CbCr or R'G'B'.
+  pq,
+  /// Unconverted full-range PQ R'G'B'.
+  full_range_pq,
+  /// Linear light with the primaries of sRGB.
+  linear,
 };
 
 struct Presentation {
-  /// One grey, three colour or four CMYK channels, then alpha if there is any.
+  /// One grey, three colour or four CMYK or RGBE channels, then alpha if there is any.
   std::vector<Channel> channels;
   ColorSpace color_space = ColorSpace::unknown;
   Conversion conversion = Conversion::none;

@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <atomic>
 
+#include "codec/buffer.hpp"
+#include "codec/cpu_packing.hpp"
 #include "codec/host_memory.hpp"
 #include "codec/j2k/classic/block_decoder.hpp"
 #include "codec/j2k/cpu_wavelet.hpp"
 #include "codec/j2k/ht/cpu_block.hpp"
 #include "codec/j2k/j2k.hpp"
-#include "codec/output_route.hpp"
 #include "codec/recycler.hpp"
 #include "codec/task_group.hpp"
 
@@ -15,24 +16,6 @@ namespace {
 
 constexpr size_t kBlocksPerTask = 16;
 constexpr int kStripRows = 48;
-
-/// Grows without clearing: every byte is written before it is read.
-class Buffer {
- public:
-  uint8_t* reserve(size_t bytes) {
-    if (bytes > size_) {
-      size_ = 0;
-      data_.reset();
-      data_.reset(new uint8_t[bytes]);
-      size_ = bytes;
-    }
-    return data_.get();
-  }
-
- private:
-  std::unique_ptr<uint8_t[]> data_;
-  size_t size_ = 0;
-};
 
 struct CpuWork : Job::Work {
   Recycler<Plan>::Loan plan;
@@ -82,9 +65,7 @@ class CpuLane : public Lane {
     job.damage = plan.describe_damage(decode_all_blocks(plan, coefficients));
     synthesize_inner_levels(plan, coefficients);
     finish_components(plan, coefficients);
-    if (route.is_direct()) return;
-    const auto palettes = route.palettes();
-    pack(route.packing(job.destination.planes, scratch, palettes.data(), &color_tables()));
+    pack_on_cpu(route, job.destination.planes, scratch, workers_);
   }
 
   bool decode_all_blocks(const Plan& plan, uint8_t* coefficients) {
@@ -133,17 +114,6 @@ class CpuLane : public Lane {
     workers_.for_each(strips_.size(), [&](size_t task) {
       const auto [part, strip] = strips_[task];
       finish_strip(plan, {part, part->joined()}, strip, coefficients, targets_);
-    });
-  }
-
-  void pack(const Packing& shared) {
-    workers_.for_each(ceil_div(shared.height, kStripRows), [&](size_t task) {
-      // A copy, so that the compiler knows that the pixels written are not part of it.
-      const Packing packing = shared;
-      const size_t end = std::min<size_t>((task + 1) * kStripRows, packing.height);
-      for (size_t y = task * kStripRows; y < end; ++y) {
-        for (uint32_t x = 0; x < packing.width; ++x) packing.write_pixel(x, y);
-      }
     });
   }
 

@@ -3,8 +3,10 @@ support_args = [
 ]
 
 support_lib = static_library('support',
+  'jxrlib.cpp',
   'openjpeg.cpp',
   'openjph.cpp',
+  'jxr_manifest.cpp',
   'process.cpp',
   'samples.cpp',
   dependencies: [codec_dep, gtest_dep],
