@@ -83,11 +83,26 @@ ColorSpace profile_space(Bytes profile) {
   return has_at(profile, kField, "CMYK") ? ColorSpace::cmyk : ColorSpace::unknown;
 }
 
+/// From the H.273 code points of a JPH file (T.814 D.4). YUV is taken as sYCC, so where subsampling
+/// shows it anyway, it is left unlabelled: that makes it video-range.
+ColorSpace parameterized_space(ByteReader& reader, const ImageInfo& image) {
+  constexpr uint16_t kIdentity = 0;
+  constexpr uint16_t kUnspecified = 2;
+  reader.take(4);
+  const uint16_t matrix = reader.u16();
+  const bool is_full_range = reader.u8() >= 0x80;
+  if (matrix == kIdentity) return ColorSpace::rgb;
+  const bool is_subsampled = image.components.size() >= 3 && image.components[1].dx > 1;
+  return matrix == kUnspecified || (is_subsampled && !is_full_range) ? ColorSpace::unknown
+                                                                     : ColorSpace::yuv;
+}
+
 void read_color(Bytes contents, ImageInfo& image) {
   ByteReader reader(contents, "the colr box");
   const uint8_t method = reader.u8();
   reader.take(2);
   if (method == 1) image.labelled_color = enumerated_space(reader.u32());
+  if (method == 5) image.labelled_color = parameterized_space(reader, image);
   if (method == 2 || method == 3) {
     image.labelled_color = profile_space(reader.rest());
     image.has_icc_profile = true;

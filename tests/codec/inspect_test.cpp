@@ -61,6 +61,27 @@ TEST(Inspect, TellsTheWrappingFromTheBytes) {
   }
 }
 
+TEST(Inspect, ReadsTheMatrixOfAParameterizedColourBox) {
+  Data file = opj_encode(make_picture({}, 1), "-mct 0", "jp2");
+  // The box grows by three bytes, and so does the header box around it.
+  const auto find = [&](std::string_view type) { return std::ranges::search(file, type).begin(); };
+  find("jp2h")[-1] += 3;
+  find("colr")[-1] += 3;
+  file.insert(find("colr") + 4, 3, 0);
+  const size_t contents = find("colr") + 4 - file.begin();
+  for (const auto& [matrix, space] :
+       {std::pair<uint8_t, ColorSpace>{0, ColorSpace::rgb}, {5, ColorSpace::yuv}}) {
+    const Data frame = patched(file, contents, {5, 0, 0, 0, 1, 0, 13, 0, matrix, 0x80});
+    EXPECT_EQ(present(j2k::inspect(frame).image, {}).color_space, space);
+  }
+}
+
+TEST(Inspect, RefusesPartsThatItDoesNotKnow) {
+  Data stream = opj_encode(make_picture({}, 1));
+  stream.insert(stream.begin() + kCod, {0xFF, 0x50, 0, 8, 0, 0x40, 0, 0, 0, 0});
+  expect_refusal(stream, Fault::unsupported, "needs Part 10");
+}
+
 TEST(Inspect, OnlyCinemaProfilesMeanXyz) {
   const Data stream = opj_encode(make_picture({}, 1));
   EXPECT_TRUE(j2k::inspect(patched(stream, kRsiz, {0, 3})).image.is_cinema);
