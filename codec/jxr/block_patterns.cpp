@@ -56,6 +56,7 @@ uint32_t accumulate(uint32_t pattern, unsigned blocks) {
     chroma = take_code(reader, kTernaryCode).symbol + 1;
     kind += (kind == 9 ? take_code(reader, kTernaryCode).symbol : 0) - 6;
   }
+  // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the code tables keep `kind` below 6.
   residuals[0] |= kKinds[kind][reader.take(kKindBits[kind])] << 4 * group;
   for (; chroma != 0; chroma &= chroma - 1) {
     uint16_t& residual = residuals[1 + trailing_zeros(chroma)];
