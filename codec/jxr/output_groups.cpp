@@ -16,7 +16,7 @@ NumberFormat number_format(const Codestream& stream, const PlaneHeader& plane, O
   if (color == OutputColor::rgbe) return format;
 
   // In 5:6:5, red and blue are coded with six bits too.
-  const unsigned spare_bits = stream.depth == BitDepth::u565 ? 6 - type.depth : 0;
+  const unsigned spare_bits = stream.depth == BitDepth::u565 && type.depth == 5 ? 1 : 0;
   const bool is_biased = type.encoding == Encoding::integer && type.depth > 1;
   Word bias = is_biased ? format.middle << spare_bits >> plane.shift_bits : 0;
   if (color == OutputColor::cmyk) bias = component == 3 ? -(bias / 2) : bias / 2;
