@@ -17,6 +17,9 @@ class Quantizers {
 
   [[nodiscard]] uint8_t index(Band band) const { return bands_[band].index; }
 
+  /// For a decoder that leaves the band to another.
+  void set_index(Band band, uint8_t index) { bands_[band].index = index; }
+
   /// For the current macroblock. Zero until the band's header has been read.
   [[nodiscard]] uint32_t step(Band band, unsigned component) const {
     return bands_[band].steps[bands_[band].index][component];
