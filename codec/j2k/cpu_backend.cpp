@@ -3,7 +3,7 @@
 
 #include "codec/buffer.hpp"
 #include "codec/cpu_packing.hpp"
-#include "codec/host_memory.hpp"
+#include "codec/host_budget.hpp"
 #include "codec/j2k/classic/block_decoder.hpp"
 #include "codec/j2k/cpu_wavelet.hpp"
 #include "codec/j2k/ht/cpu_block.hpp"
@@ -129,7 +129,7 @@ class CpuBackend : public Backend {
 
   /// A few frames at once keep the threads busy while one frame is between stages.
   [[nodiscard]] Capacity capacity() const override {
-    const unsigned threads = limits_.threads != 0 ? limits_.threads : available_cores();
+    const unsigned threads = thread_budget(limits_);
     const unsigned lanes = std::clamp(threads / 4, 2U, 8U);
     return {lanes, 1, 2 * lanes, {0, host_budget(limits_)}};
   }

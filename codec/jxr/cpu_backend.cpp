@@ -3,7 +3,7 @@
 
 #include "codec/buffer.hpp"
 #include "codec/cpu_packing.hpp"
-#include "codec/host_memory.hpp"
+#include "codec/host_budget.hpp"
 #include "codec/jxr/cpu_strip.hpp"
 #include "codec/jxr/plan.hpp"
 #include "codec/recycler.hpp"
@@ -100,7 +100,7 @@ class CpuBackend : public Backend {
 
   /// A frame of one tile keeps only one thread busy until it reaches a lane.
   [[nodiscard]] Capacity capacity() const override {
-    const unsigned threads = limits_.threads != 0 ? limits_.threads : available_cores();
+    const unsigned threads = thread_budget(limits_);
     const unsigned lanes = std::clamp(threads / 4, 2U, 8U);
     return {lanes, 1, threads + 2 * lanes, {0, host_budget(limits_)}};
   }

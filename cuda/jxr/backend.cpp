@@ -1,3 +1,4 @@
+#include "codec/host_budget.hpp"
 #include "codec/jxr/plan.hpp"
 #include "codec/recycler.hpp"
 #include "cuda/cuda.hpp"
@@ -133,8 +134,7 @@ class JxrLane final : public StreamLane {
 class JxrBackend final : public Backend {
  public:
   JxrBackend(std::shared_ptr<Context> context, const Limits& limits)
-      : resources_(std::move(context), limits),
-        threads_(limits.threads != 0 ? limits.threads : available_cores()) {}
+      : resources_(std::move(context), limits), threads_(thread_budget(limits)) {}
 
   /// Every thread has a frame in hand and one waiting, while others are on the device.
   [[nodiscard]] Capacity capacity() const override {

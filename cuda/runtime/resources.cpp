@@ -1,6 +1,6 @@
 #include "cuda/runtime/resources.hpp"
 
-#include "codec/host_memory.hpp"
+#include "codec/host_budget.hpp"
 #include "codec/pixels.hpp"
 #include "cuda/runtime/handles.hpp"
 

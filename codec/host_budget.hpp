@@ -7,8 +7,13 @@
 #include <fstream>
 
 #include "codec/backend.hpp"
+#include "codec/task_group.hpp"
 
 namespace cudaintra {
+
+inline unsigned thread_budget(const Limits& limits) {
+  return limits.threads != 0 ? limits.threads : available_cores();
+}
 
 /// The host memory that one decoder may hold: the user's limit, or an eighth of what the machine
 /// or the container has.
