@@ -22,7 +22,6 @@ dependencies:
   - zlib
   # For the tests and the benchmark only.
   - gtest
-  - rapidcheck
   - openjpeg
   - openjph
   - jxrlib

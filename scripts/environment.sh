@@ -15,7 +15,7 @@ apt_packages=(
   g++ meson ninja-build pkg-config
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
-  libgtest-dev libgmock-dev librapidcheck-dev libopenjp2-7-dev libopenjp2-tools xz-utils
+  libgtest-dev libgmock-dev libopenjp2-7-dev libopenjp2-tools xz-utils
   libjxr-dev libjxr-tools python3-numpy python3-pil python3-pip
 )
 # Older releases lack these.
