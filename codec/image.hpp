@@ -5,11 +5,25 @@
 #include <span>
 #include <vector>
 
+#include "codec/region.hpp"
+
 namespace cudaintra {
 
 using Bytes = std::span<const uint8_t>;
 
 enum class ColorSpace : uint8_t { unknown, grey, rgb, yuv, xyz, cmyk };
+
+/// What a file or a container says of its code values, in the code points of H.273.
+struct ColorSignal {
+  static constexpr uint8_t kUnspecified = 2;
+  /// Table 4.
+  static constexpr uint8_t kIdentity = 0, kBt709 = 1, kBt601 = 6, kBt2020 = 9;
+  enum class Range : uint8_t { unknown, full, narrow };
+
+  uint8_t primaries = kUnspecified, transfer = kUnspecified, matrix = kUnspecified;
+  Range range = Range::unknown;
+  bool operator==(const ColorSignal&) const = default;
+};
 
 /// How a sample's integer code is to be read. All but `integer` are linear light, white at 1.
 enum class Encoding : uint8_t {
@@ -52,15 +66,24 @@ struct Channel {
   bool operator==(const Channel&) const = default;
 };
 
+/// A frame as it is output: after any reduction, and within any region.
 struct ImageInfo {
   uint32_t x0 = 0, y0 = 0, width = 0, height = 0;
   std::vector<Component> components;
+  /// The whole picture's size at full resolution, and the part of it that is output.
+  uint32_t coded_width = 0, coded_height = 0;
+  Region region;
+  /// What the codec decodes, if it cannot give `components` directly: they are then cut from these,
+  /// and halved `halvings` times.
+  std::vector<Component> decoded;
+  uint8_t halvings = 0;
   /// What the file's boxes define, colours first and in order. Empty if they define nothing:
   /// the components are then the channels.
   std::vector<Channel> channels;
   /// The file's own label; `yuv` is sYCC.
   ColorSpace labelled_color = ColorSpace::unknown;
-  bool has_icc_profile = false;
+  ColorSignal signal;
+  std::vector<uint8_t> icc_profile;
   bool has_component_transform = false;
   bool is_cinema = false;
   bool operator==(const ImageInfo&) const = default;
@@ -75,12 +98,16 @@ inline std::vector<Channel> channels_of_components(const ImageInfo& image) {
   return channels;
 }
 
+inline constexpr unsigned kMaxReduce = 32;
 inline constexpr uint64_t kDefaultMaxPixels = uint64_t{1} << 28;
 
 struct DecodeOptions {
-  /// Resolution levels to discard.
+  /// How often the picture's size is halved.
   unsigned reduce = 0;
   uint64_t max_pixels = kDefaultMaxPixels;
+  /// Empty is the whole picture. It is clipped to the picture, and may not lie wholly outside.
+  Region region{};
+  bool operator==(const DecodeOptions&) const = default;
 };
 
 }  // namespace cudaintra

@@ -17,13 +17,30 @@ struct Plane {
   size_t pitch = 0;
 };
 
+/// How the codestream's own components are stored, with no colour handling. Signed ones keep their
+/// sign, and floating-point ones their bits.
+struct ComponentLayout {
+  /// Of a sample: 1, 2 or 4, and enough for every component. 0 is the least for each.
+  uint8_t bytes = 4;
+  /// One plane for all components, which must be alike in size and in bytes.
+  bool interleaved = false;
+
+  [[nodiscard]] uint8_t bytes_of(SampleType type) const {
+    if (bytes != 0) return bytes;
+    if (type.depth > 16) return 4;
+    return type.depth > 8 ? 2 : 1;
+  }
+  bool operator==(const ComponentLayout&) const = default;
+};
+
 /// What a frame is decoded into. Frames of one shape share it.
 struct OutputSpec {
   ImageInfo image;
-  /// Null asks for the codestream's components, one plane of int32 each.
+  /// Null asks for the codestream's components, stored as `layout` says.
   const PixelFormat* format = nullptr;
   /// Unused without a format.
   Presentation presentation;
+  ComponentLayout layout{};
 };
 
 struct Destination {

@@ -1,11 +1,16 @@
 threads_dep = dependency('threads')
 
+archive_sources = []
+subdir('archive')
+
 codec_lib = static_library('codec',
+  archive_sources,
   'color_tables.cpp',
   'cpu_packing.cpp',
   'output_route.cpp',
   'pixel_format.cpp',
   'presentation.cpp',
+  'region.cpp',
   'scheduler.cpp',
   'task_group.cpp',
   'j2k/boxes.cpp',

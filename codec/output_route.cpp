@@ -53,31 +53,48 @@ SampleTarget int32_target(Plane plane, SampleType type, bool keep_sign) {
   return {plane.data, plane.pitch, highest_value(type), offset, 4, 4, 0};
 }
 
+size_t component_step(const OutputSpec& output, const Component& component) {
+  const size_t samples = output.layout.interleaved ? output.image.components.size() : 1;
+  return samples * output.layout.bytes_of(component.type);
+}
+
+SampleTarget component_target(const OutputSpec& output, std::span<const Plane> planes,
+                              size_t index) {
+  const Component& component = output.image.components[index];
+  const bool interleaved = output.layout.interleaved;
+  SampleTarget target = int32_target(planes[interleaved ? 0 : index], component.type, true);
+  target.bytes = output.layout.bytes_of(component.type);
+  target.step = static_cast<int32_t>(component_step(output, component));
+  if (interleaved) target.data += index * target.bytes;
+  return target;
+}
+
 SampleTarget channel_target(const PixelFormat& format, std::span<const Plane> planes,
                             unsigned channel) {
   const auto [plane, offset] = format.positions[channel];
   const size_t bytes = format.sample_bytes();
   return {.data = planes[plane].data + offset * bytes,
           .pitch = planes[plane].pitch,
-          .bytes = static_cast<uint8_t>(bytes),
-          .step = static_cast<uint8_t>(bytes * format.step)};
+          .step = static_cast<int32_t>(bytes * format.steps[plane]),
+          .bytes = static_cast<uint8_t>(bytes)};
 }
 
 }  // namespace
 
 size_t plane_count(const OutputSpec& output) {
-  return output.format != nullptr ? output.format->planes() : output.image.components.size();
+  if (output.format != nullptr) return output.format->planes();
+  return output.layout.interleaved ? 1 : output.image.components.size();
 }
 
 PlaneSize plane_size(const OutputSpec& output, size_t plane) {
   if (output.format == nullptr) {
     const Component& component = output.image.components[plane];
-    return {component.width * sizeof(int32_t), component.height};
+    return {component.width * component_step(output, component), component.height};
   }
   // Only YUV is subsampled, and its planes are in the order of its channels.
   const PixelFormat& format = *output.format;
   const size_t width = ceil_div(output.image.width, format.dx(plane));
-  return {width * format.step * format.sample_bytes(),
+  return {width * format.steps[plane] * format.sample_bytes(),
           ceil_div(output.image.height, format.dy(plane))};
 }
 
@@ -121,7 +138,7 @@ void OutputRoute::aim(std::span<const Plane> planes, uint8_t* scratch,
   targets.assign(components.size(), {});
   if (output_.format == nullptr) {
     for (size_t i = 0; i < components.size(); ++i) {
-      targets[i] = int32_target(planes[i], components[i].type, true);
+      targets[i] = component_target(output_, planes, i);
     }
     return;
   }

@@ -9,20 +9,38 @@ constexpr PixelFormat grey(std::string_view name, uint8_t depth) {
   return {.name = name, .model = Model::grey, .depth = depth};
 }
 
+constexpr std::array<uint8_t, kMaxChannels> planar(uint8_t channels) {
+  return {1, 1, 1, static_cast<uint8_t>(channels - 3)};
+}
+
 constexpr PixelFormat gbr(std::string_view name, uint8_t depth, uint8_t channels) {
-  return {name, Model::rgb, depth, channels, 1, 1, 1, {{{2, 0}, {0, 0}, {1, 0}, {3, 0}}}};
+  return {name,
+          Model::rgb,
+          depth,
+          channels,
+          1,
+          1,
+          planar(channels),
+          {{{2, 0}, {0, 0}, {1, 0}, {3, 0}}}};
 }
 
 constexpr PixelFormat yuv(std::string_view name, uint8_t depth, uint8_t channels, uint8_t dx,
                           uint8_t dy) {
-  return {name, Model::yuv, depth, channels, dx, dy, 1, {{{0, 0}, {1, 0}, {2, 0}, {3, 0}}}};
+  return {name,
+          Model::yuv,
+          depth,
+          channels,
+          dx,
+          dy,
+          planar(channels),
+          {{{0, 0}, {1, 0}, {2, 0}, {3, 0}}}};
 }
 
 /// `order` spells the channels as they lie in memory.
 constexpr PixelFormat packed(std::string_view name, uint8_t depth, std::string_view order) {
   const bool is_yuv = order.find('Y') != std::string_view::npos;
   const auto channels = static_cast<uint8_t>(order.size());
-  PixelFormat format{name, is_yuv ? Model::yuv : Model::rgb, depth, channels, 1, 1, channels};
+  PixelFormat format{name, is_yuv ? Model::yuv : Model::rgb, depth, channels, 1, 1, {channels}};
   for (unsigned channel = 0; channel < channels; ++channel) {
     const char letter = (is_yuv ? "YUVA" : "RGBA")[channel];
     format.positions[channel].offset = static_cast<uint8_t>(order.find(letter));

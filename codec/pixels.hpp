@@ -17,9 +17,9 @@ struct SampleTarget {
   size_t pitch = 0;
   /// The top of the component's range about zero, and what is added after clamping to it.
   int32_t highest = 0, offset = 0;
-  uint8_t bytes = 0;
   /// Bytes from one sample to the next.
-  uint8_t step = 0;
+  int32_t step = 0;
+  uint8_t bytes = 0;
   uint8_t shift = 0;
 
   /// `value` is centred on zero.

@@ -97,7 +97,7 @@ void choose_conversion(const ImageInfo& image, const ColorOptions& options, Pres
   } else if (result.color_space == ColorSpace::xyz) {
     result.colorimetry = Colorimetry::xyz;
   }
-  if (image.has_icc_profile && options.convert && !is_pq) {
+  if (!image.icc_profile.empty() && options.convert && !is_pq) {
     result.warnings.emplace_back("the image's ICC profile is not applied; it is shown as sRGB");
   }
 }

@@ -1,6 +1,7 @@
 // Decides what an image's components mean and which pixel formats can show them.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,10 @@ struct ColorOptions {
   ColorSpace forced = ColorSpace::unknown;
   /// The container's word: the weakest evidence, unless it says XYZ.
   ColorSpace hint = ColorSpace::unknown;
+  /// The container's labels, which the file's own beat.
+  ColorSignal signal{};
+  /// The picture is one field of an interlaced frame.
+  bool is_field = false;
   /// False keeps XYZ code values, and only clamps linear light.
   bool convert = true;
   /// The file's word that its RGB is full-range BT.2100 PQ, which is then treated as linear light.
@@ -27,6 +32,7 @@ enum class Conversion : uint8_t {
   none,
   xyz_to_srgb,
   cmyk_to_rgb,
+  icc_to_srgb,
   linear_to_srgb,
   linear_to_pq,
   linear_clamped,
@@ -56,12 +62,19 @@ enum class Colorimetry : uint8_t {
   linear,
 };
 
+struct IccTransform;
+
 struct Presentation {
   /// One grey, three colour or four CMYK or RGBE channels, then alpha if there is any.
   std::vector<Channel> channels;
   ColorSpace color_space = ColorSpace::unknown;
   Conversion conversion = Conversion::none;
   Colorimetry colorimetry = Colorimetry::srgb;
+  /// The labels of the channels once converted. The range is known, and so is the matrix: for RGB,
+  /// the one that it gets in a YUV format.
+  ColorSignal signal;
+  /// For `icc_to_srgb`.
+  std::shared_ptr<const IccTransform> icc;
   /// Every format that the frame can be written in, best first. The first holds the stream's
   /// own samples; later ones widen or repack them, and the last ones lose depth or alpha.
   std::vector<const PixelFormat*> formats;

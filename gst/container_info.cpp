@@ -1,26 +1,13 @@
 #include "gst/container_info.hpp"
 
-#include <string_view>
+#include "gst/colorimetry.hpp"
 
 namespace cudaintra::gst {
 namespace {
 
-std::string_view text_field(const GstStructure* fields, const char* name) {
-  const char* value = gst_structure_get_string(fields, name);
-  return value != nullptr ? value : "";
-}
-
 bool is_set(const GstStructure* fields, const char* name) {
   gboolean value = FALSE;
   return gst_structure_get_boolean(fields, name, &value) && value;
-}
-
-ColorSpace color_of(const GstStructure* fields) {
-  const std::string_view space = text_field(fields, "colorspace");
-  const std::string_view sampling = text_field(fields, "sampling");
-  if (space == "sYUV") return ColorSpace::yuv;
-  if (space == "sRGB") return ColorSpace::rgb;
-  return sampling.starts_with("YCbCr") ? ColorSpace::yuv : ColorSpace::unknown;
 }
 
 }  // namespace
@@ -28,7 +15,7 @@ ColorSpace color_of(const GstStructure* fields) {
 ContainerInfo::ContainerInfo(const GstCaps* caps) {
   const GstStructure* fields = gst_caps_get_structure(caps, 0);
   gst_structure_get_fraction(fields, "framerate", &rate.frames, &rate.seconds);
-  color = color_of(fields);
+  color = container_color(caps);
   parsed = is_set(fields, "parsed");
   int field_count = 1;
   gst_structure_get_int(fields, "fields", &field_count);

@@ -2,7 +2,7 @@
 
 #include <gst/gst.h>
 
-#include "codec/image.hpp"
+#include "codec/presentation.hpp"
 
 namespace cudaintra::gst {
 
@@ -27,7 +27,8 @@ struct ContainerInfo {
 
   /// Has no frames if the rate is variable.
   FrameRate rate = kDefaultFrameRate;
-  ColorSpace color = ColorSpace::unknown;
+  /// Only `hint` and `signal` are set.
+  ColorOptions color;
   /// Each buffer is one frame.
   bool parsed = false;
   /// A buffer may hold a codestream for each of two fields.

@@ -115,7 +115,8 @@ GstFlowReturn DecodeSession::finish() {
 GstFlowReturn DecodeSession::adopt(FrameHeader header) {
   if (negotiator_.spec() && !input_changed_ && header_ == header) return GST_FLOW_OK;
   ColorOptions color = settings_.color;
-  color.hint = container_.color;
+  color.hint = container_.color.hint;
+  color.signal = container_.color.signal;
   color.from_pq = header.is_pq;
   const Presentation presentation = present(header.image, color);
   const GstFlowReturn drained = queue_.drain();

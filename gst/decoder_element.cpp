@@ -7,6 +7,7 @@
 #include "gst/decode_session.hpp"
 #include "gst/element_class.hpp"
 #include "gst/messages.hpp"
+#include "gst/stats.hpp"
 #include "gst/video_caps.hpp"
 
 namespace cudaintra::gst {

@@ -17,14 +17,13 @@ have_cuda_memory = gst_cuda_dep.found()
 summary({'CUDA memory output': have_cuda_memory}, bool_yn: true)
 
 gst_sources = files(
+  'colorimetry.cpp',
   'container_info.cpp',
   'decode_session.cpp',
   'decoder_element.cpp',
+  'frame_origin.cpp',
   'frame_parser.cpp',
   'frame_splitter.cpp',
-  'j2k/decoders.cpp',
-  'j2k/parsed_caps.cpp',
-  'j2k/parser.cpp',
   'jxr/decoders.cpp',
   'jxr/parser.cpp',
   'jxr/typefind.cpp',
@@ -34,8 +33,11 @@ gst_sources = files(
   'output_queue.cpp',
   'plugin.cpp',
   'settings.cpp',
+  'stats.cpp',
   'video_caps.cpp',
 )
+subdir('archive')
+subdir('j2k')
 gst_args = [
   '-DPACKAGE="@0@"'.format(meson.project_name()),
   '-DPACKAGE_VERSION="@0@"'.format(meson.project_version()),

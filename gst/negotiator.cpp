@@ -1,5 +1,6 @@
 #include "gst/negotiator.hpp"
 
+#include "gst/colorimetry.hpp"
 #include "gst/messages.hpp"
 #include "gst/video_caps.hpp"
 

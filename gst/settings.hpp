@@ -24,6 +24,5 @@ struct Settings {
 inline constexpr unsigned kStatsProperty = 1;
 
 void install_properties(GObjectClass* klass, bool on_gpu);
-GstStructure* to_structure(const Scheduler::Stats& stats);
 
 }  // namespace cudaintra::gst

@@ -2,80 +2,11 @@
 
 #include <string>
 
+#include "gst/colorimetry.hpp"
 #include "gst/container_info.hpp"
 
 namespace cudaintra::gst {
 namespace {
-
-constexpr unsigned kStandardDefinitionLines = 576;
-
-constexpr GstVideoColorimetry kSrgb{GST_VIDEO_COLOR_RANGE_0_255, GST_VIDEO_COLOR_MATRIX_RGB,
-                                    GST_VIDEO_TRANSFER_SRGB, GST_VIDEO_COLOR_PRIMARIES_BT709};
-constexpr GstVideoColorimetry kSycc{GST_VIDEO_COLOR_RANGE_0_255, GST_VIDEO_COLOR_MATRIX_BT601,
-                                    GST_VIDEO_TRANSFER_SRGB, GST_VIDEO_COLOR_PRIMARIES_BT709};
-/// GStreamer has no name for the cinema transfer function.
-constexpr GstVideoColorimetry kXyz{GST_VIDEO_COLOR_RANGE_0_255, GST_VIDEO_COLOR_MATRIX_RGB,
-                                   GST_VIDEO_TRANSFER_UNKNOWN,
-                                   GST_VIDEO_COLOR_PRIMARIES_SMPTEST428};
-
-constexpr GstVideoColorimetry kPq{GST_VIDEO_COLOR_RANGE_16_235, GST_VIDEO_COLOR_MATRIX_BT2020,
-                                  GST_VIDEO_TRANSFER_SMPTE2084, GST_VIDEO_COLOR_PRIMARIES_BT2020};
-
-/// All unknown if the container gives no label.
-GstVideoColorimetry container_colorimetry(const GstVideoCodecState* input) {
-  GstVideoColorimetry label{};
-  if (input == nullptr) return label;
-  const char* name =
-      gst_structure_get_string(gst_caps_get_structure(input->caps, 0), "colorimetry");
-  if (name != nullptr) gst_video_colorimetry_from_string(&label, name);
-  return label;
-}
-
-GstVideoColorimetry with_light_of(GstVideoColorimetry color, const GstVideoColorimetry& label) {
-  if (label.transfer != GST_VIDEO_TRANSFER_UNKNOWN) color.transfer = label.transfer;
-  if (label.primaries != GST_VIDEO_COLOR_PRIMARIES_UNKNOWN) color.primaries = label.primaries;
-  return color;
-}
-
-GstVideoColorimetry video_colorimetry(unsigned height, const GstVideoColorimetry& label) {
-  GstVideoColorimetry color{};
-  gst_video_colorimetry_from_string(&color, height > kStandardDefinitionLines
-                                                ? GST_VIDEO_COLORIMETRY_BT709
-                                                : GST_VIDEO_COLORIMETRY_BT601);
-  if (label.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN &&
-      label.matrix != GST_VIDEO_COLOR_MATRIX_RGB) {
-    color.matrix = label.matrix;
-    if (label.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) color.range = label.range;
-  }
-  return with_light_of(color, label);
-}
-
-GstVideoColorimetry colorimetry(const OutputSpec& spec, const GstVideoColorimetry& label) {
-  switch (spec.presentation.colorimetry) {
-    case Colorimetry::video:
-      return video_colorimetry(spec.image.height, label);
-    case Colorimetry::sycc:
-      return kSycc;
-    case Colorimetry::xyz:
-      return kXyz;
-    case Colorimetry::pq:
-      return kPq;
-    case Colorimetry::full_range_pq:
-      return with_light_of(kSrgb, kPq);
-    case Colorimetry::linear:
-    case Colorimetry::srgb:
-      break;
-  }
-  // Grey is full-range luma.
-  GstVideoColorimetry color = spec.format->model == PixelFormat::Model::rgb ? kSrgb : kSycc;
-  if (spec.presentation.colorimetry == Colorimetry::linear)
-    color.transfer = GST_VIDEO_TRANSFER_GAMMA10;
-  if (spec.presentation.conversion != Conversion::none) return color;
-  if (label.matrix == GST_VIDEO_COLOR_MATRIX_RGB && label.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) {
-    color.range = label.range;
-  }
-  return with_light_of(color, label);
-}
 
 void copy_container_fields(const GstVideoCodecState& input, GstVideoInfo& info) {
   const GstVideoInfo& from = input.info;
@@ -131,26 +62,16 @@ GstVideoInfo video_info(const OutputSpec& spec, const GstVideoCodecState* input)
   const FrameRate rate = input != nullptr ? ContainerInfo(input->caps).rate : kDefaultFrameRate;
   info.fps_n = rate.frames;
   info.fps_d = rate.seconds;
-  info.colorimetry = colorimetry(spec, container_colorimetry(input));
+  info.colorimetry = colorimetry(spec, input != nullptr ? input->caps : nullptr);
   if (input != nullptr) copy_container_fields(*input, info);
   return info;
 }
 
 Ref<GstCaps> video_caps(const GstVideoInfo& info, const OutputMemory& memory) {
   Ref<GstCaps> caps(gst_video_info_to_caps(&info));
-  // RGB would get the RGB matrix, which it has under any name, and so lose the name asked for.
-  if (gst_video_colorimetry_is_equal(&info.colorimetry, &kPq)) {
-    gst_caps_set_simple(caps.get(), "colorimetry", G_TYPE_STRING, GST_VIDEO_COLORIMETRY_BT2100_PQ,
-                        nullptr);
-  }
+  name_colorimetry(caps.get(), info.colorimetry);
   set_memory(caps.get(), memory);
   return caps;
-}
-
-bool asks_for_pq(const GstCaps* downstream) {
-  if (gst_caps_get_size(downstream) == 0) return false;
-  const char* name = gst_structure_get_string(gst_caps_get_structure(downstream, 0), "colorimetry");
-  return g_strcmp0(name, GST_VIDEO_COLORIMETRY_BT2100_PQ) == 0;
 }
 
 bool accepts(const GstCaps* downstream, const GstCaps* caps) {

@@ -17,10 +17,6 @@ GstVideoInfo video_info(const OutputSpec& spec, const GstVideoCodecState* input)
 
 Ref<GstCaps> video_caps(const GstVideoInfo& info, const OutputMemory& memory);
 
-/// Whether downstream's first choice is fixed to BT.2100 PQ. A converter lists what lies behind it
-/// first, and by default would only relabel another transfer function.
-bool asks_for_pq(const GstCaps* downstream);
-
 /// Special memory has to be asked for by name: an element that takes anything may not know it.
 bool accepts(const GstCaps* downstream, const GstCaps* caps);
 

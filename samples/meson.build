@@ -4,3 +4,5 @@ if have_gstreamer
     dependency('gstreamer-video-1.0', include_type: 'system'),
   ])
 endif
+
+subdir('api')

@@ -4,11 +4,17 @@ if not gtest_dep.found()
 endif
 # Conda's GoogleTest runs on conda's own C++ library, which may be newer than the compiler's.
 gtest_dep = declare_dependency(dependencies: gtest_dep, link_args: '-Wl,--allow-shlib-undefined')
+# Tests spend their time in the product's code, and compile much faster so.
+test_options = ['optimization=0']
 
 subdir('support')
 subdir('codec')
 subdir('backend')
 subdir('cuda')
 subdir('gst')
+subdir('autoplug')
+subdir('archive')
+subdir('soak')
+subdir('api')
 subdir('tools')
 subdir('bench')

@@ -63,7 +63,7 @@ void print_presentation(const Header& header) {
   const ImageInfo& image = header.image;
   const Presentation presentation = present(image, {.from_pq = header.is_pq});
   print("colour", name_of(presentation.color_space), presentation.has_alpha() ? " with alpha" : "",
-        image.has_icc_profile ? ", ICC profile" : "", header.is_pq ? " (BT.2100 PQ)" : "");
+        image.icc_profile.empty() ? "" : ", ICC profile", header.is_pq ? " (BT.2100 PQ)" : "");
   print("video format", presentation.formats.front()->name);
   for (const std::string& warning : presentation.warnings) print("note", warning);
 }

@@ -104,8 +104,9 @@ void read_color(Bytes contents, ImageInfo& image) {
   if (method == 1) image.labelled_color = enumerated_space(reader.u32());
   if (method == 5) image.labelled_color = parameterized_space(reader, image);
   if (method == 2 || method == 3) {
-    image.labelled_color = profile_space(reader.rest());
-    image.has_icc_profile = true;
+    const Bytes profile = reader.rest();
+    image.labelled_color = profile_space(profile);
+    image.icc_profile.assign(profile.begin(), profile.end());
   }
 }
 

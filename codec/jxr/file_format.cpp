@@ -22,7 +22,7 @@ struct Directory {
   Bytes pixel_format;
   std::optional<uint8_t> orientation;
   uint32_t image_offset = 0, image_bytes = 0, alpha_offset = 0, alpha_bytes = 0;
-  bool has_icc_profile = false;
+  Bytes icc_profile;
 };
 
 Bytes part(Bytes file, size_t offset, size_t size, const char* name) {
@@ -33,7 +33,7 @@ Bytes part(Bytes file, size_t offset, size_t size, const char* name) {
 }
 
 /// Encoders overstate byte counts, or leave them 0.
-Bytes codestream_at(Bytes file, size_t offset, size_t size) {
+Bytes bytes_at(Bytes file, size_t offset, size_t size) {
   const Bytes rest = file.subspan(std::min(offset, file.size()));
   return size == 0 ? rest : rest.first(std::min(size, rest.size()));
 }
@@ -57,7 +57,8 @@ Directory read_directory(Bytes file) {
     const uint8_t* entry = entries.data() + i * kEntryBytes;
     const auto tag = load<uint16_t>(entry);
     const uint32_t value = entry_value(entry);
-    if (tag == kIccProfile) directory.has_icc_profile = true;
+    if (tag == kIccProfile)
+      directory.icc_profile = bytes_at(file, value, load<uint32_t>(entry + 4));
     if (tag == kPixelFormat) directory.pixel_format = part(file, value, 16, "the pixel format");
     if (tag == kOrientation) directory.orientation = value < 8 ? value : 0;
     if (tag == kImageOffset) directory.image_offset = value;
@@ -95,17 +96,17 @@ Frame read_frame(Bytes bytes, const DecodeOptions& options) {
   Frame frame;
   frame.wrapping = is_file(bytes) ? Wrapping::file : Wrapping::codestream;
   const Directory directory = is_file(bytes) ? read_directory(bytes) : Directory{};
-  frame.image = read_headers(codestream_at(bytes, directory.image_offset, directory.image_bytes),
+  frame.image = read_headers(bytes_at(bytes, directory.image_offset, directory.image_bytes),
                              options.max_pixels);
   frame.orientation = directory.orientation.value_or(frame.image.orientation);
-  frame.has_icc_profile = directory.has_icc_profile;
+  frame.icc_profile = directory.icc_profile;
   frame.format = format_with_guid(directory.pixel_format, frame.image);
 
   if (frame.format == nullptr || frame.format->has(NamedFormat::kAlpha)) {
     if (frame.image.planes.size() > 1) {
       frame.alpha = AlphaMode::interleaved;
     } else if (directory.alpha_offset != 0) {
-      add_planar_alpha(codestream_at(bytes, directory.alpha_offset, directory.alpha_bytes),
+      add_planar_alpha(bytes_at(bytes, directory.alpha_offset, directory.alpha_bytes),
                        options.max_pixels, frame);
     }
   }

@@ -19,7 +19,7 @@ struct Frame {
   /// Null if none describes the codestream.
   const NamedFormat* format = nullptr;
   uint8_t orientation = 0;
-  bool has_icc_profile = false;
+  Bytes icc_profile;
   /// Why the planar alpha that the directory lists is left out.
   std::string damage;
 };

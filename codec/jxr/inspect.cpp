@@ -18,7 +18,7 @@ ImageInfo image_of(const Frame& frame) {
   image.width = stream.width;
   image.height = stream.height;
   image.labelled_color = color_space(stream.color);
-  image.has_icc_profile = frame.has_icc_profile;
+  image.icc_profile.assign(frame.icc_profile.begin(), frame.icc_profile.end());
 
   const bool has_alpha = frame.alpha != AlphaMode::none;
   for (unsigned i = 0; i < stream.output_components() + (has_alpha ? 1 : 0); ++i) {

@@ -50,7 +50,7 @@ Ref<GstCaps> parsed_caps(const j2k::Summary& summary, j2k::Wrapping wrapping,
                          const GstCaps* upstream) {
   const ImageInfo& image = summary.image;
   const ContainerInfo container = upstream != nullptr ? ContainerInfo(upstream) : ContainerInfo();
-  const ColorSpace space = present(image, {.hint = container.color}).color_space;
+  const ColorSpace space = present(image, container.color).color_space;
 
   Ref<GstCaps> caps = framed_caps(media_type(wrapping), upstream);
   GstStructure* fields = gst_caps_get_structure(caps.get(), 0);

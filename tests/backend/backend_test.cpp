@@ -80,7 +80,7 @@ Picture TestJob::picture() const {
                     {}};
       const auto [plane, offset] = format->positions[i];
       const auto read = format->depth > 8 ? read_samples<uint16_t> : read_samples<uint8_t>;
-      read(destination.planes[plane], offset, format->step, picture[i]);
+      read(destination.planes[plane], offset, format->steps[plane], picture[i]);
     }
   }
   return picture;

@@ -9,6 +9,7 @@ backend_tests = static_library('backend_tests',
   'matrix_test.cpp',
   'pixels_test.cpp',
   dependencies: support_dep,
+  override_options: 'optimization=1',
 )
 backend_tests_dep = declare_dependency(link_whole: backend_tests, dependencies: support_dep)
 

@@ -48,6 +48,7 @@ if have_cuda and nvjpeg2k_dep.found()
   bench_programs += executable('time-nvjpeg2k', 'time_nvjpeg2k.cpp',
     dependencies: [bench_dep, nvjpeg2k_dep, cudart_dep])
 endif
+subdir('batch')
 alias_target('bench-programs', bench_programs)
 
 test('bench-harness', executable('harness-test', 'harness_test.cpp',

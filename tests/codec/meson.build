@@ -1,5 +1,6 @@
 
 test('codec',
   executable('codec_test', 'inspect_test.cpp', 'scheduler_test.cpp', 'task_group_test.cpp',
-    dependencies: [support_dep, dependency('gmock', include_type: 'system')]),
+    dependencies: [support_dep, dependency('gmock', include_type: 'system')],
+    override_options: test_options),
   suite: 'sanitize')

@@ -1,7 +1,8 @@
 test('framer', executable('framer_test', '../codec/framer_test.cpp',
-  '../codec/jxr_framer_test.cpp', dependencies: support_dep),
+  '../codec/jxr_framer_test.cpp', dependencies: support_dep, override_options: test_options),
   suite: 'sanitize')
 
+have_gst_tests = false
 if not have_gstreamer
   subdir_done()
 endif
@@ -15,19 +16,30 @@ foreach name : ['gstreamer-app-1.0', 'gstreamer-check-1.0']
   gst_test_deps += dep
 endforeach
 
+have_gst_tests = true
+
+# For every program that tests elements.
+gst_support_dep = declare_dependency(
+  link_whole: static_library('gst_support',
+    'clips.cpp', 'jxr_clips.cpp', 'main.cpp', 'pipeline.cpp', 'scene.cpp',
+    dependencies: gst_test_deps,
+    override_options: 'optimization=1',
+  ),
+  dependencies: gst_test_deps,
+)
+gst_test_env = {
+  'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst',
+  'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
+}
+
 gst_test_sources = [files(
-  'clips.cpp',
   'damage_test.cpp',
   'format_test.cpp',
-  'jxr_clips.cpp',
   'jxr_corpus.cpp',
   'jxr_picture_test.cpp',
   'jxr_stream_test.cpp',
-  'main.cpp',
   'parser_test.cpp',
-  'pipeline.cpp',
   'plugin_test.cpp',
-  'scene.cpp',
   'stream_test.cpp',
 )]
 if have_cuda_memory
@@ -37,14 +49,12 @@ if have_cuda_memory
 endif
 
 # Finds the plugin through GST_PLUGIN_PATH, and so can be copied to a machine with a GPU.
-gst_test = executable('gst_test', gst_test_sources, dependencies: gst_test_deps)
+gst_test = executable('gst_test', gst_test_sources,
+  dependencies: [gst_support_dep, gst_test_deps], override_options: test_options)
 
 test('elements', gst_test,
   depends: gst_plugin,
-  env: {
-    'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst',
-    'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
-  },
+  env: gst_test_env,
   suite: 'gst',
   timeout: 600,
 )

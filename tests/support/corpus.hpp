@@ -8,10 +8,7 @@
 
 namespace cudaintra::test {
 
-inline std::filesystem::path corpus_path(const std::filesystem::path& name = {}) {
-  const char* folder = std::getenv("CUDAINTRA_CORPUS");
-  return std::filesystem::path(folder != nullptr ? folder : CUDAINTRA_DEFAULT_CORPUS) / name;
-}
+std::filesystem::path corpus_path(const std::filesystem::path& name = {});
 
 }  // namespace cudaintra::test
 

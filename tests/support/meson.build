@@ -1,8 +1,9 @@
-support_args = [
-  '-DCUDAINTRA_DEFAULT_CORPUS="@0@"'.format(meson.project_source_root() / '../shared/corpus'),
-]
+configure_file(output: 'default_corpus.hpp', configuration: {
+  'CUDAINTRA_DEFAULT_CORPUS': '"@0@"'.format(meson.project_source_root() / '../shared/corpus'),
+})
 
 support_lib = static_library('support',
+  'corpus.cpp',
   'jxrlib.cpp',
   'openjpeg.cpp',
   'openjph.cpp',
@@ -14,6 +15,5 @@ support_lib = static_library('support',
 
 support_dep = declare_dependency(
   link_with: support_lib,
-  compile_args: support_args,
   dependencies: [codec_dep, gtest_dep],
 )

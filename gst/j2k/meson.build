@@ -1,0 +1,5 @@
+gst_sources += files(
+  'decoders.cpp',
+  'parsed_caps.cpp',
+  'parser.cpp',
+)
