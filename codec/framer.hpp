@@ -7,7 +7,8 @@
 
 namespace cudaintra {
 
-/// Finds where one codec's frames begin and end in bytes that arrive in pieces.
+/// Finds where one codec's frames begin and end in bytes that arrive in pieces. The frames do not
+/// depend on the pieces, and the time is linear in the bytes, whatever they are.
 class Framer {
  public:
   enum class Kind : uint8_t {
@@ -35,6 +36,9 @@ class Framer {
   /// Whether the last incomplete piece has begun as a frame.
   [[nodiscard]] virtual bool inside_frame() const = 0;
   virtual void reset() = 0;
+  /// Until the next reset, a frame whose lengths add up is taken without searching it for the start
+  /// of another. For a container's sample.
+  virtual void trust_lengths() {}
 };
 
 }  // namespace cudaintra

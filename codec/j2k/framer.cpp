@@ -2,31 +2,29 @@
 
 #include <algorithm>
 #include <array>
-#include <optional>
-#include <string_view>
 
 #include "codec/j2k/markers.hpp"
+#include "codec/signature_search.hpp"
 
 namespace cudaintra::j2k {
 namespace {
 
 using namespace std::string_view_literals;
-using Text = std::string_view;
-
-constexpr size_t kNone = Text::npos;
-/// Longer frames are cut, so that a false length cannot make the caller hoard the stream.
-constexpr size_t kMaxFrameBytes = size_t{1} << 30;
+using framing::Text;
+using Kind = Framer::Kind;
+using Piece = Framer::Piece;
 
 constexpr Text kFileSignature = "\0\0\0\x0CjP  \r\n\x87\n"sv;
 constexpr Text kSocSiz = "\xFF\x4F\xFF\x51";
 constexpr Text kEocBytes = "\xFF\xD9";
 constexpr Text kSopStart = "\xFF\x91\0\x04"sv;
+constexpr uint16_t kCom = 0xFF64;
 
 constexpr size_t kBoxHeader = 8, kLongBoxHeader = 16, kSotSegment = 12;
 /// From SOC to the end of Csiz.
 constexpr size_t kSizPrefix = 42;
-/// A frame that starts in the last so many bytes may not be recognisable yet.
-constexpr size_t kUndecidedTail = kLongBoxHeader + kSizPrefix - 1;
+/// How much is held to learn whether it is a box with a thumbnail, or a frame with no start.
+constexpr size_t kLongestDoubt = size_t{64} << 20;
 
 uint64_t big_endian(Text data, size_t at, size_t bytes) {
   uint64_t value = 0;
@@ -38,210 +36,290 @@ Text box_type(Text data, size_t box) {
   return data.substr(box + 4, 4);
 }
 
+size_t box_header_size(Text data, size_t box) {
+  return big_endian(data, box, 4) == 1 ? kLongBoxHeader : kBoxHeader;
+}
+
 bool is_codestream_box(Text type) {
   return type == "jp2c" || type == "c2pj";  // mj2mux writes the type backwards.
 }
 
 bool is_metadata_box(Text type) {
-  constexpr std::array kTypes{"xml "sv, "uuid"sv, "uinf"sv, "jp2i"sv, "asoc"sv, "lbl "sv, "free"sv};
+  constexpr std::array kTypes{"xml "sv, "uuid"sv, "uinf"sv, "jp2i"sv, "asoc"sv,
+                              "lbl "sv, "free"sv, "jpch"sv, "jplh"sv, "comp"sv};
   return std::ranges::find(kTypes, type) != kTypes.end();
 }
 
 /// The two markers can occur in packet data, so Lsiz must also agree with Csiz.
-size_t find_codestream(Text data, size_t from) {
-  for (size_t at = data.find(kSocSiz, from); at != kNone; at = data.find(kSocSiz, at + 1)) {
-    if (at + kSizPrefix > data.size()) break;
-    if (big_endian(data, at + 4, 2) == 38 + 3 * big_endian(data, at + 40, 2)) return at;
-  }
-  return kNone;
+bool is_codestream(Text rest) {
+  return rest.size() >= kSizPrefix && rest.starts_with(kSocSiz) &&
+         big_endian(rest, 4, 2) == 38 + 3 * big_endian(rest, 40, 2);
 }
 
-size_t find_frame(Text data, size_t from) {
-  const size_t soc = find_codestream(data, from);
-  const size_t file = data.substr(0, soc).find(kFileSignature, from);
-  if (file != kNone || soc == kNone) return file;
+bool is_signature(Text rest) {
+  return is_codestream(rest) || rest.starts_with(kFileSignature);
+}
+
+bool may_become_signature(Text rest) {
+  return rest.size() < kSizPrefix &&
+         (kSocSiz.starts_with(rest.substr(0, kSocSiz.size())) || kFileSignature.starts_with(rest));
+}
+
+/// The first signature, or what more data could make one; else the data's size.
+size_t find_signature(Text data, size_t from, bool at_end) {
+  constexpr framing::Clue kSoc{0, '\xFF', '\x4F'}, kFile{4, 'j', 'P'};
+  return framing::find_signature<kSoc, kFile>(data, from, [at_end](Text rest) {
+    return is_signature(rest) || (!at_end && may_become_signature(rest));
+  });
+}
+
+/// A codestream's frame starts with its box, if it has one that is not before `earliest`.
+size_t frame_start(Text data, size_t signature, size_t earliest) {
+  if (!data.substr(signature).starts_with(kSocSiz)) return signature;
   for (const size_t header : {kBoxHeader, kLongBoxHeader}) {
-    if (soc >= from + header && is_codestream_box(box_type(data, soc - header))) {
-      return soc - header;
-    }
+    if (signature < earliest + header) break;
+    const size_t box = signature - header;
+    if (is_codestream_box(box_type(data, box)) && box_header_size(data, box) == header) return box;
   }
-  return soc;
+  return signature;
 }
 
-/// In packet data only the counter of an SOP segment can look like EOC.
-size_t find_eoc(Text data, size_t from) {
-  size_t at = data.find(kEocBytes, from);
-  while (at != kNone &&
-         (data.substr(at - 4, 4) == kSopStart || data.substr(at - 5, 4) == kSopStart)) {
-    at = data.find(kEocBytes, at + 1);
-  }
-  return at;
+Piece more(size_t size) {
+  return {Kind::incomplete, size};
 }
 
-class J2kFramer final : public Framer {
+/// Follows one frame's lengths to its end, as far as the data goes.
+class Walk {
  public:
-  Piece next(Bytes bytes, bool at_end) override {
-    const Text data(reinterpret_cast<const char*>(bytes.data()),
-                    std::min(bytes.size(), kMaxFrameBytes));
-    if (data.empty()) return more(1);
-    at_end = at_end || data.size() == kMaxFrameBytes;
+  enum class State : uint8_t { boxes, markers, packets, last_box, lost };
+
+  explicit Walk(State first) : state_(first) {}
+
+  Piece run(Text data) {
     Outcome piece;
-    while (!piece) piece = step(data, at_end);
-    if (piece->kind == Kind::incomplete && at_end) {
-      piece = Piece{Kind::frame, std::min(find_frame(data, frame_.searched), data.size())};
-    }
-    if (piece->kind == Kind::frame) {
-      after_file_ = frame_.is_file;
-      frame_ = {};
-    }
+    while (!piece) piece = step(data);
     return *piece;
   }
 
-  [[nodiscard]] bool inside_frame() const override { return frame_.state != State::between; }
-  void reset() override { *this = {}; }
+  [[nodiscard]] bool expects_soc_at(size_t at) const {
+    return state_ == State::markers && at == soc_ && at == position_;
+  }
+  [[nodiscard]] bool has_codestream() const { return has_codestream_; }
+  /// The end of the last comment or metadata box. These may hold a codestream of their own.
+  [[nodiscard]] size_t metadata_end() const { return metadata_end_; }
 
  private:
-  enum class State : uint8_t { between, boxes, markers, packets, lost };
-  /// Empty if the state has moved on and reading continues.
+  /// Empty if reading continues.
   using Outcome = std::optional<Piece>;
 
-  struct Progress {
-    State state = State::between;
-    bool is_file = false;
-    /// The next box or marker, or the first packet of the tile-part.
-    size_t position = 0;
-    size_t soc = 0;
-    /// Zero if the tile-part runs to EOC.
-    size_t tile_part_end = 0;
-    /// The next frame does not start before this.
-    size_t searched = 1;
-  };
-
-  static Piece more(size_t size) { return {Kind::incomplete, size}; }
-
-  Outcome step(Text data, bool at_end) {
-    switch (frame_.state) {
-      case State::between:
-        return read_gap(data, at_end);
+  Outcome step(Text data) {
+    switch (state_) {
       case State::boxes:
         return read_box(data);
       case State::markers:
         return read_marker(data);
       case State::packets:
-        return frame_.tile_part_end != 0 ? skip_packets(data) : scan_packets(data);
+        return tile_part_end_ != 0 ? skip_packets(data) : scan_packets(data);
+      case State::last_box:
+        if (position_ == 0) return read_box(data);
+        return data.size() < position_ ? more(position_) : Piece{Kind::padding, position_};
       case State::lost:
         break;
     }
-    return end_at_next_frame(data, data.size() + 1);
+    return more(data.size() + 1);
   }
 
-  Outcome enter(State state) {
-    frame_.state = state;
+  Outcome go(size_t position, State state) {
+    position_ = position;
+    state_ = state;
     return std::nullopt;
   }
 
-  /// Steps over a header and what it announces. The next frame may still start inside the latter.
-  Outcome advance(size_t header, size_t length) {
-    frame_.searched = frame_.position + header;
-    frame_.position += length;
-    return std::nullopt;
-  }
-
-  Outcome read_gap(Text data, bool at_end) {
-    if (after_file_ && metadata_left_ == 0 && data.size() >= kBoxHeader) {
-      after_file_ = is_metadata_box(box_type(data, 0));
-      if (after_file_) metadata_left_ = big_endian(data, 0, 4);
-    }
-    if (metadata_left_ > 0) {
-      const size_t size = std::min(metadata_left_, data.size());
-      metadata_left_ -= size;
-      return Piece{Kind::padding, size};
-    }
-    size_t gap = find_frame(data, 0);
-    if (gap == 0) {
-      frame_.is_file = data.starts_with(kFileSignature);
-      return enter(data.starts_with(kSocSiz) ? State::markers : State::boxes);
-    }
-    if (gap == kNone) {
-      if (!at_end && data.size() <= kUndecidedTail) return more(data.size() + 1);
-      gap = at_end ? data.size() : data.size() - kUndecidedTail;
-    }
-    const bool zeros = data.substr(0, gap).find_first_not_of('\0') == kNone;
-    return Piece{zeros ? Kind::padding : Kind::junk, gap};
-  }
+  Outcome lose() { return go(position_, State::lost); }
 
   Outcome read_box(Text data) {
-    const size_t at = frame_.position;
-    if (data.size() < at + kLongBoxHeader) return more(at + kLongBoxHeader);
-    if (at > 0 && data.substr(at).starts_with(kFileSignature)) return Piece{Kind::frame, at};
-    const bool is_long = big_endian(data, at, 4) == 1;
-    const size_t header = is_long ? kLongBoxHeader : kBoxHeader;
+    const size_t at = position_;
+    if (data.size() < at + kBoxHeader) return more(at + kBoxHeader);
+    const size_t header = box_header_size(data, at);
+    if (data.size() < at + header) return more(at + header);
     if (is_codestream_box(box_type(data, at))) {
       // Its length is often zero or little-endian; the codestream tells its own.
-      frame_.soc = at + header;
-      advance(header + 1, header);
-      return enter(State::markers);
+      soc_ = at + header;
+      return go(soc_, State::markers);
     }
     const uint64_t length =
-        is_long ? big_endian(data, at + kBoxHeader, 8) : big_endian(data, at, 4);
-    if (length < header || length > kMaxFrameBytes) return enter(State::lost);
-    return advance(1, length);
+        header == kBoxHeader ? big_endian(data, at, 4) : big_endian(data, at + kBoxHeader, 8);
+    if (length < header || length > framing::kMaxFrameBytes) return lose();
+    if (is_metadata_box(box_type(data, at)) && length <= kLongestDoubt) metadata_end_ = at + length;
+    return go(at + length, state_);
   }
 
   Outcome read_marker(Text data) {
-    const size_t at = frame_.position;
+    const size_t at = position_;
     if (data.size() < at + 2) return more(at + 2);
     const auto code = static_cast<uint16_t>(big_endian(data, at, 2));
-    if (code == marker::kEoc) return Piece{Kind::frame, at + 2};
-    if (code == marker::kSoc && at == frame_.soc) return advance(2, 2);
-    if (marker::is_bare(code)) return advance(2, 2);
-    if (code == marker::kSod) {
-      advance(2, 2);
-      return enter(State::packets);
+    if (at == soc_) {
+      has_codestream_ = true;
+      return code == marker::kSoc ? go(at + 2, state_) : lose();
     }
-    if (code <= marker::kSoc || code > marker::kSot) return enter(State::lost);
-    if (code == marker::kSiz && at != frame_.soc + 2) return enter(State::lost);
+    if (code == marker::kEoc) return Piece{Kind::frame, at + 2};
+    if (code == marker::kSod) return go(at + 2, State::packets);
+    if (marker::is_bare(code)) return go(at + 2, state_);
+    if (code <= marker::kSoc || code > marker::kSot) return lose();
     const size_t needed = at + (code == marker::kSot ? kSotSegment : 4);
     if (data.size() < needed) return more(needed);
+    const size_t end = at + 2 + big_endian(data, at + 2, 2);
+    if (code == kCom) metadata_end_ = end;
     if (code == marker::kSot) {
       const size_t length = big_endian(data, at + 6, 4);
-      frame_.tile_part_end = length == 0 ? 0 : at + length;
+      tile_part_end_ = length == 0 ? 0 : at + length;
     }
-    return advance(2, 2 + big_endian(data, at + 2, 2));
+    return go(end, state_);
   }
 
   Outcome skip_packets(Text data) {
-    const size_t end = frame_.tile_part_end;
-    if (end < frame_.position) return enter(State::lost);
-    // Looking while waiting lets go of a cut frame as soon as the next one shows.
-    if (data.size() < end + 2) return end_at_next_frame(data, end + 2);
+    const size_t end = tile_part_end_;
+    if (end < position_) return lose();
+    if (data.size() < end + 2) return more(end + 2);
     const uint64_t code = big_endian(data, end, 2);
-    if (code != marker::kSot && code != marker::kEoc) return enter(State::lost);
-    frame_.position = end;
-    return enter(State::markers);
+    return code == marker::kSot || code == marker::kEoc ? go(end, State::markers) : lose();
   }
 
+  /// In packet data only the counter of an SOP segment can look like EOC.
   Outcome scan_packets(Text data) {
-    const size_t eoc = find_eoc(data, frame_.searched);
-    if (eoc == kNone) return end_at_next_frame(data, data.size() + 1);
-    return Piece{Kind::frame, std::min(find_frame(data.substr(0, eoc), frame_.searched), eoc + 2)};
-  }
-
-  Piece end_at_next_frame(Text data, size_t needed) {
-    const size_t start = find_frame(data, frame_.searched);
-    if (start != kNone) return {Kind::frame, start};
-    if (data.size() > frame_.searched + kUndecidedTail) {
-      frame_.searched = data.size() - kUndecidedTail;
+    const size_t at = data.find(kEocBytes, position_);
+    if (at == Text::npos) {
+      position_ = std::max(position_, data.size() - 1);
+      return more(data.size() + 1);
     }
-    return more(needed);
+    const bool is_counter =
+        data.substr(at - 4, 4) == kSopStart || data.substr(at - 5, 4) == kSopStart;
+    return is_counter ? go(at + 1, state_) : Piece{Kind::frame, at + 2};
   }
 
-  Progress frame_;
+  State state_;
+  /// The next box or marker, or the first packet of the tile-part.
+  size_t position_ = 0;
+  size_t soc_ = 0;
+  bool has_codestream_ = false;
+  /// Zero if the tile-part runs to EOC.
+  size_t tile_part_end_ = 0;
+  size_t metadata_end_ = 0;
+};
+
+/// A walk sees only the data before the next signature, so no damaged length can carry it into
+/// another frame, and no byte is searched twice.
+class J2kFramer final : public Framer {
+ public:
+  Piece next(Bytes bytes, bool at_end) override {
+    const Text data = framing::to_text(bytes).substr(0, framing::kMaxFrameBytes);
+    if (data.empty()) return more(1);
+    at_end = at_end || data.size() == framing::kMaxFrameBytes;
+    const Piece piece = walk_ ? read_walk(data, at_end) : read_start(data, at_end);
+    if (piece.kind == Kind::incomplete) return piece;
+    if (piece.kind != Kind::padding) before_ = piece.kind;
+    walk_.reset();
+    horizon_ = 0;
+    return piece;
+  }
+
+  [[nodiscard]] bool inside_frame() const override { return walk_ && walked_ == Kind::frame; }
+  void reset() override { *this = {}; }
+  void trust_lengths() override { is_trusting_ = true; }
+
+ private:
+  Piece read_start(Text data, bool at_end) {
+    if (after_file_) {
+      if (data.size() < kBoxHeader && !at_end) return more(kBoxHeader);
+      after_file_ = data.size() >= kBoxHeader && is_metadata_box(box_type(data, 0));
+      if (after_file_) return begin(Walk::State::last_box, data, at_end);
+    }
+    horizon_ = find_signature(data, horizon_, at_end);
+    const bool found = is_signature(data.substr(horizon_));
+    if (!found && !at_end) {
+      return read_gap(data, horizon_ - std::min(horizon_, kLongBoxHeader), false);
+    }
+    const size_t start = frame_start(data, horizon_, 0);
+    if (start > 0) return read_gap(data, start, true);
+    after_file_ = data.starts_with(kFileSignature);
+    return begin(is_codestream(data) ? Walk::State::markers : Walk::State::boxes, data, at_end);
+  }
+
+  /// No frame starts in the first `size` bytes. They are the whole gap if `is_whole`.
+  [[nodiscard]] Piece read_gap(Text data, size_t size, bool is_whole) const {
+    const Text gap = data.substr(0, size);
+    if (gap.empty()) return more(data.size() + 1);
+    if (gap.front() == '\0' && before_ != Kind::junk) {
+      return {Kind::padding, std::min(gap.find_first_not_of('\0'), size)};
+    }
+    if (before_ != Kind::frame || size > kLongestDoubt) return {Kind::junk, size};
+    if (!is_whole) return more(data.size() + 1);
+    const Text unpadded = gap.substr(0, gap.find_last_not_of('\0') + 1);
+    const bool is_frame = unpadded.size() > kSizPrefix && unpadded.ends_with(kEocBytes);
+    return is_frame ? Piece{Kind::frame, unpadded.size()} : Piece{Kind::junk, size};
+  }
+
+  Piece begin(Walk::State state, Text data, bool at_end) {
+    walked_ = state == Walk::State::last_box ? Kind::padding : Kind::frame;
+    if (is_trusting_) {
+      const Piece piece = Walk(state).run(data);
+      if (piece.kind != Kind::incomplete) return piece;
+      is_trusting_ = false;
+    }
+    walk_.emplace(state);
+    horizon_ = 1;
+    return read_walk(data, at_end);
+  }
+
+  Piece read_walk(Text data, bool at_end) {
+    for (;;) {
+      horizon_ = find_signature(data, horizon_, at_end);
+      const Piece piece = walk_->run(data.substr(0, horizon_));
+      if (piece.kind != Kind::incomplete) return piece;
+      const Text rest = data.substr(horizon_);
+      if (!is_signature(rest)) {
+        return at_end ? Piece{walked_, data.size()} : more(std::max(piece.size, data.size() + 1));
+      }
+      const size_t metadata_end = walk_->metadata_end();
+      if (metadata_end > data.size() && !at_end) return more(metadata_end);
+      if (is_codestream(rest) && walk_->expects_soc_at(horizon_)) {
+        ++horizon_;
+      } else if (metadata_end > horizon_ && metadata_end <= data.size() &&
+                 data.substr(0, metadata_end).ends_with(kEocBytes)) {
+        horizon_ = metadata_end;
+      } else {
+        return end_at_horizon(data);
+      }
+    }
+  }
+
+  /// If a file's boxes lead nowhere, the codestream that follows them is still its one frame.
+  [[nodiscard]] Piece end_at_horizon(Text data) const {
+    const bool is_broken_header =
+        walked_ == Kind::frame && !walk_->has_codestream() && is_codestream(data.substr(horizon_));
+    return {is_broken_header ? Kind::junk : walked_, frame_start(data, horizon_, 1)};
+  }
+
+  std::optional<Walk> walk_;
+  /// What the walk is over.
+  Kind walked_ = Kind::frame;
+  /// The next signature is not before this.
+  size_t horizon_ = 0;
+  /// The last piece that was not padding.
+  Kind before_ = Kind::incomplete;
   bool after_file_ = false;
-  size_t metadata_left_ = 0;
+  bool is_trusting_ = false;
 };
 
 }  // namespace
+
+std::optional<Wrapping> wrapping_at_start(Bytes bytes) {
+  const Text data = framing::to_text(bytes).substr(0, kSignatureBytes);
+  const size_t signature = find_signature(data, 0, true);
+  if (signature == data.size() || frame_start(data, signature, 0) != 0) return std::nullopt;
+  if (signature > 0) return Wrapping::jp2c_box;
+  return is_codestream(data) ? Wrapping::codestream : Wrapping::jp2_file;
+}
 
 std::unique_ptr<Framer> make_framer() {
   return std::make_unique<J2kFramer>();

@@ -6,15 +6,14 @@
 #include <utility>
 #include <vector>
 
+#include "codec/signature_search.hpp"
+
 namespace cudaintra::jxr {
 namespace {
 
 using namespace std::string_view_literals;
-using Text = std::string_view;
-
-constexpr size_t kNone = Text::npos;
-/// Longer frames are cut, so that a false length cannot make the caller hoard the stream.
-constexpr size_t kMaxFrameBytes = size_t{1} << 30;
+using framing::kMaxFrameBytes;
+using framing::Text;
 
 constexpr Text kFileMagic = "II\xBC", kCodestreamMagic = "WMPHOTO\0"sv;
 /// Four bytes turn up by chance in coded data, so inside a frame a file must also have its first
@@ -22,10 +21,6 @@ constexpr Text kFileMagic = "II\xBC", kCodestreamMagic = "WMPHOTO\0"sv;
 constexpr size_t kNearDirectory = 256;
 /// A frame that starts in the last so many bytes cannot be recognised yet.
 constexpr size_t kUndecidedTail = kSignatureBytes - 1;
-
-Text as_text(Bytes bytes) {
-  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
-}
 
 uint64_t little_endian(Text data, size_t at, size_t bytes) {
   uint64_t value = 0;
@@ -41,17 +36,18 @@ bool is_file_header(Text data, size_t directory_limit) {
          directory < directory_limit;
 }
 
-size_t find_file(Text data, size_t from, size_t directory_limit) {
-  size_t at = data.find(kFileMagic, from);
-  while (at != kNone && !is_file_header(data.substr(at), directory_limit)) {
-    at = data.find(kFileMagic, at + 1);
-  }
-  return at;
+constexpr framing::Clue kFileClue{1, 'I', '\xBC'}, kCodestreamClue{0, 'W', 'M'};
+
+/// Both searches give the data's size if they find nothing.
+size_t find_file(Text data, size_t from) {
+  return framing::find_signature<kFileClue, kFileClue>(
+      data, from, [](Text rest) { return is_file_header(rest, kNearDirectory); });
 }
 
 size_t find_frame(Text data, size_t from, size_t directory_limit) {
-  const size_t file = find_file(data, from, directory_limit);
-  return std::min(file, data.substr(0, file).find(kCodestreamMagic, from));
+  return framing::find_signature<kFileClue, kCodestreamClue>(data, from, [=](Text rest) {
+    return is_file_header(rest, directory_limit) || rest.starts_with(kCodestreamMagic);
+  });
 }
 
 /// Whether more bytes could show that a file begins before `end`.
@@ -77,6 +73,12 @@ class Extent {
       if (data.size() < link + 4) return link + 4;
       unread_.pop_back();
       reach(link + 4);
+      // Only directories that loop or overlap can outgrow the file.
+      directory_bytes_ += link + 4 - start;
+      if (directory_bytes_ > data.size()) {
+        unread_.clear();
+        break;
+      }
       read_entries(data.substr(start + 2, link - start - 2));
       follow(little_endian(data, link, 4));
     }
@@ -85,8 +87,6 @@ class Extent {
 
  private:
   static constexpr size_t kEntryBytes = 12;
-  /// Stops a chain that loops.
-  static constexpr unsigned kMostDirectories = 1024;
   /// Offset and byte count of the image, then of its alpha plane.
   static constexpr uint64_t kFirstPlaneTag = 0xBCC0;
   /// Exif, GPS and interoperability directories.
@@ -97,7 +97,7 @@ class Extent {
   void reach(uint64_t end) { end_ = std::max(end_, end); }
 
   void follow(uint64_t directory) {
-    if (directory != 0 && ++directories_ < kMostDirectories) unread_.push_back(directory);
+    if (directory != 0) unread_.push_back(directory);
   }
 
   void read_entries(Text entries) {
@@ -123,14 +123,14 @@ class Extent {
   }
 
   std::vector<uint64_t> unread_;
-  unsigned directories_ = 0;
+  uint64_t directory_bytes_ = 0;
   uint64_t end_ = 0;
 };
 
 class JxrFramer final : public Framer {
  public:
   Piece next(Bytes bytes, bool at_end) override {
-    const Text data = as_text(bytes).substr(0, kMaxFrameBytes);
+    const Text data = framing::to_text(bytes).substr(0, kMaxFrameBytes);
     if (data.empty()) return more(1);
     at_end = at_end || data.size() == kMaxFrameBytes;
     if (state_ == State::between && !begin_frame(data)) return read_gap(data, at_end);
@@ -139,8 +139,6 @@ class JxrFramer final : public Framer {
     if (piece.kind == Kind::frame) {
       reset();
       follows_frame_ = true;
-    } else {
-      searched_ = data.size() - kUndecidedTail;
     }
     return piece;
   }
@@ -165,34 +163,46 @@ class JxrFramer final : public Framer {
 
   Piece read_gap(Text data, bool at_end) {
     size_t gap = find_frame(data, 0, kMaxFrameBytes);
-    if (gap == kNone) {
+    if (gap == data.size()) {
       if (!at_end && data.size() <= kUndecidedTail) return more(data.size() + 1);
       gap = at_end ? data.size() : data.size() - kUndecidedTail;
     }
-    const bool zeros = data.substr(0, gap).find_first_not_of('\0') == kNone;
+    const bool zeros = data.substr(0, gap).find_first_not_of('\0') == Text::npos;
     // Some encoders leave a byte, of any value, after the last that they count.
     const bool is_filler = std::exchange(follows_frame_, false) && gap == 1;
     return {zeros || is_filler ? Kind::padding : Kind::junk, gap};
   }
 
+  /// Directories are read only as far as the search has come, so none of another frame is.
   Piece read_file(Text data, bool at_end) {
-    const size_t end = extent_.measure(data);
-    const size_t next = find_file(data.substr(0, end + kUndecidedTail), searched_, kNearDirectory);
-    if (next != kNone) return {Kind::frame, next};
-    if (at_end) return {Kind::frame, std::min(end, data.size())};
-    if (end <= data.size() && !may_hide_file(data, end)) return {Kind::frame, end};
-    return more(end > data.size() && end < kMaxFrameBytes ? end : data.size() + 1);
+    for (;;) {
+      const Text searchable = data.substr(0, least_ + kUndecidedTail);
+      const size_t next = find_file(searchable, searched_);
+      if (next < searchable.size()) return {Kind::frame, next};
+      searched_ = searchable.size() - kUndecidedTail;
+      if (least_ > data.size()) {
+        if (at_end) return {Kind::frame, data.size()};
+        return more(least_ < kMaxFrameBytes ? least_ : data.size() + 1);
+      }
+      if (!at_end && may_hide_file(data, least_)) return more(data.size() + 1);
+      const size_t end = extent_.measure(data.substr(0, least_));
+      if (end <= least_) return {Kind::frame, least_};
+      least_ = end;
+    }
   }
 
-  [[nodiscard]] Piece read_codestream(Text data, bool at_end) const {
+  Piece read_codestream(Text data, bool at_end) {
     const size_t next = find_frame(data, searched_, kNearDirectory);
-    if (next == kNone && !at_end) return more(data.size() + 1);
-    return {Kind::frame, std::min(next, data.size())};
+    if (next < data.size() || at_end) return {Kind::frame, next};
+    searched_ = data.size() - kUndecidedTail;
+    return more(data.size() + 1);
   }
 
   State state_ = State::between;
   bool follows_frame_ = false;
   Extent extent_{0};
+  /// The file is at least this long.
+  size_t least_ = kSignatureBytes;
   /// The next frame does not start before this.
   size_t searched_ = 1;
 };
@@ -200,7 +210,7 @@ class JxrFramer final : public Framer {
 }  // namespace
 
 bool has_signature(Bytes bytes) {
-  const Text data = as_text(bytes);
+  const Text data = framing::to_text(bytes);
   return is_file_header(data, kMaxFrameBytes) || data.starts_with(kCodestreamMagic);
 }
 

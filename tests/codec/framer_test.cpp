@@ -6,12 +6,11 @@
 #include <optional>
 #include <random>
 
+#include "tests/codec/framer_checks.hpp"
 #include "tests/support/openjpeg.hpp"
 
 namespace cudaintra::test {
 namespace {
-
-using Kind = Framer::Kind;
 
 Data join(const std::vector<Data>& parts) {
   Data all;
@@ -34,7 +33,7 @@ Data encode(unsigned seed, const std::string& options = "", const std::string& s
   return opj_encode(make_picture({.width = 16, .height = 16}, seed), "-n 2 " + options, suffix);
 }
 
-Data::iterator find_first_sot(Data& codestream) {
+auto find_first_sot(auto& codestream) {
   return std::ranges::search(codestream, Data{0xFF, 0x90, 0x00, 0x0A}).begin();
 }
 
@@ -55,25 +54,11 @@ struct Found {
   bool operator==(const Found&) const = default;
 };
 
-/// Gives the framer `step` more bytes whenever it asks for any.
 Found split(Bytes stream, size_t step, bool ends = true) {
-  const auto framer = j2k::make_framer();
-  Found found;
-  for (size_t held = std::min(step, stream.size()); !stream.empty();) {
-    // A copy of the exact size, so that the sanitizer sees any read past it.
-    const Data data(stream.begin(), stream.begin() + static_cast<ptrdiff_t>(held));
-    const auto [kind, size] = framer->next(data, ends && held == stream.size());
-    if (kind == Kind::incomplete) {
-      EXPECT_GT(size, held);
-      if (held == stream.size()) break;
-      held = std::min(held + step, stream.size());
-      continue;
-    }
-    if (size == 0 || size > held) throw std::logic_error("the piece does not fit the data");
-    if (kind == Kind::frame) found.frames.emplace_back(data.data(), data.data() + size);
-    if (kind == Kind::junk) found.junk += size;
-    stream = stream.subspan(size);
-    held -= size;
+  const Framing framing = frame_in_chunks(j2k::make_framer, stream, [step] { return step; }, ends);
+  Found found{.frames = {}, .junk = framing.junk};
+  for (const auto [offset, size] : framing.frames) {
+    found.frames.emplace_back(&stream[offset], &stream[offset] + size);
   }
   return found;
 }
@@ -122,19 +107,43 @@ TEST(Framer, TellsPaddingFromJunk) {
 }
 
 TEST(Framer, LosesNothingAfterACutFrame) {
-  const Data next = encode(2, "-b 4,4");
-  for (const Data& whole : {encode(1), with_psot(encode(1), 0)}) {
-    for (size_t size = 42; size < whole.size(); ++size) {
-      const std::vector<Data> frames{Data(whole.data(), whole.data() + size), next};
-      const Data stream = join(frames);
-      // Lengths cannot expose a cut that puts the next frame's SOT or EOC just where EOC was due.
-      const uint8_t* due = &stream[std::min(whole.size(), stream.size()) - 2];
-      if (stream.size() >= whole.size() && due[0] == 0xFF && (due[1] == 0x90 || due[1] == 0xD9))
-        continue;
-      for (const size_t step : {50, 1000000}) {
-        ASSERT_TRUE(split(stream, step) == Found{frames}) << "cut to " << size;
+  for (const char* suffix : {"j2k", "jp2"}) {
+    const Data next = encode(2, "-b 4,4", suffix);
+    const Data plain = encode(1, "", suffix);
+    for (const Data& whole : {plain, with_psot(plain, 0)}) {
+      for (size_t size = 42; size < whole.size(); ++size) {
+        const std::vector<Data> frames{Data(whole.data(), whole.data() + size), next};
+        for (const size_t step : {50, 1000000}) {
+          ASSERT_TRUE(split(join(frames), step) == Found{frames}) << "cut to " << size;
+        }
       }
     }
+  }
+}
+
+TEST(Framer, KeepsThePlaceOfAFrameWithNoStart) {
+  std::vector<Data> frames{encode(1), encode(2), encode(3)};
+  frames[1][1] = 0;
+  expect_split(join(frames), {frames});
+}
+
+TEST(Framer, FindsTheCodestreamBehindABrokenBox) {
+  const Data bare = encode(1);
+  const Data header = join({box("jP  ", {0x0D, 0x0A, 0x87, 0x0A}), box("jp2h", Data(30, 1), 9000)});
+  expect_split(join({header, box("jp2c", bare), bare}), {{box("jp2c", bare), bare}, header.size()});
+}
+
+TEST(Framer, NoCommentHidesTheFrameAfterItsOwn) {
+  const Data next = encode(2);
+  const Data whole = with_comment(encode(1), Data(3000, 'c'));
+  for (size_t size = 200; size < 3000; ++size) {
+    const Bytes cut(whole.data(), size);
+    Data stream(cut.begin(), cut.end());
+    stream.insert(stream.end(), next.begin(), next.end());
+    const auto frames = frame_in_chunks(j2k::make_framer, stream, [] { return 9999; }).frames;
+    // Only a comment that ends just where a codestream in it does is taken to hold that codestream.
+    const size_t comment_end = find_first_sot(whole) - whole.begin();
+    ASSERT_EQ(frames.size(), stream.size() == comment_end ? 1 : 2) << "cut to " << size;
   }
 }
 
@@ -144,16 +153,38 @@ TEST(Framer, DoesNotWaitForAFalseLength) {
   expect_split(join(frames), {frames}, false);
 }
 
-TEST(Framer, AlwaysMovesOnThroughDamage) {
-  const Data stream = join({encode(1, "", "jp2"), encode(2, "-t 8,8"), with_psot(encode(3), 0)});
-  const Data last = encode(4);
+TEST(Framer, AnyChunkingOfAnyDamageKeepsTheNextFrame) {
+  const Data file = encode(1, "", "jp2");
+  const Data stream = join({file, box("xml ", Data(40, 'x')), encode(2, "-t 8,8 -SOP"), Data(70),
+                            with_psot(encode(3), 0), box("jp2c", encode(4)), file});
+  const Data good = encode(5);
   std::mt19937 random(1);
-  for (int round = 0; round < 2000; ++round) {
-    Data damaged = stream;
-    for (int i = 0; i < 20; ++i) damaged[random() % damaged.size()] = i % 2 == 0 ? random() : 0xFF;
-    const Found found = split(join({damaged, last}), 1 + random() % 900);
-    ASSERT_TRUE(found.frames.back() == last) << "round " << round;
+  for (unsigned round = 0; round < 3000; ++round) {
+    const Data damaged = injure(stream, random);
+    ASSERT_NO_THROW(check_recovery(j2k::make_framer, damaged, round % 2 == 0 ? good : file, round))
+        << "round " << round;
   }
+}
+
+// Each would take hours if a frame's search or walk went on through the frames after it.
+TEST(Framer, GetsThroughManyBrokenFramesInOneBuffer) {
+  Data open_ended = with_psot(encode(1), 0);
+  open_ended.erase(find_first_sot(open_ended) + 20, open_ended.end());
+  const Data signature = box("jP  ", {0x0D, 0x0A, 0x87, 0x0A});
+  for (const Data& frame : {signature, open_ended, join({signature, box("uuid", {}, 1 << 20)})}) {
+    const size_t count = (4 << 20) / frame.size();
+    const Data stream = join(std::vector(count, frame));
+    EXPECT_EQ(count_frames(j2k::make_framer, stream), count);
+  }
+}
+
+TEST(Framer, TellsTheWrappingFromTheFirstBytes) {
+  const Data bare = encode(1);
+  EXPECT_EQ(j2k::wrapping_at_start(bare), j2k::Wrapping::codestream);
+  EXPECT_EQ(j2k::wrapping_at_start(box("jp2c", bare)), j2k::Wrapping::jp2c_box);
+  EXPECT_EQ(j2k::wrapping_at_start(encode(1, "", "jp2")), j2k::Wrapping::jp2_file);
+  EXPECT_EQ(j2k::wrapping_at_start(box("mdat", bare)), std::nullopt);
+  EXPECT_EQ(j2k::wrapping_at_start({}), std::nullopt);
 }
 
 }  // namespace

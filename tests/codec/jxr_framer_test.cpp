@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codec/jxr/framer.hpp"
+#include "tests/codec/framer_checks.hpp"
 
 namespace cudaintra::jxr {
 namespace {
@@ -50,23 +51,19 @@ std::string make_file(const Counts& counts = {}) {
   return file + codestream(kAlpha - kImage) + codestream(kEnd - kAlpha);
 }
 
+Bytes bytes_of(const std::string& text) {
+  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
+}
+
 Framer::Piece next(Framer& framer, const std::string& text, bool at_end) {
-  return framer.next({reinterpret_cast<const uint8_t*>(text.data()), text.size()}, at_end);
+  return framer.next(bytes_of(text), at_end);
 }
 
 Frames split(const std::string& stream, size_t chunk_size) {
-  const auto framer = make_framer();
   Frames frames;
-  std::string held;
-  for (size_t at = 0; at < stream.size() + chunk_size; at += chunk_size) {
-    const bool at_end = at >= stream.size();
-    if (!at_end) held += stream.substr(at, chunk_size);
-    auto piece = next(*framer, held, at_end);
-    for (; piece.kind != Framer::Kind::incomplete; piece = next(*framer, held, at_end)) {
-      if (piece.kind == Framer::Kind::frame) frames.push_back(held.substr(0, piece.size));
-      held.erase(0, piece.size);
-    }
-    EXPECT_GT(piece.size, held.size());
+  for (const auto [offset, size] :
+       test::frame_in_chunks(make_framer, bytes_of(stream), [=] { return chunk_size; }).frames) {
+    frames.push_back(stream.substr(offset, size));
   }
   return frames;
 }
@@ -122,6 +119,29 @@ TEST(JxrFramer, OnlyZerosOrOneByteAfterAFileArePadding) {
   EXPECT_EQ(next(*framer, "x", true).kind, Framer::Kind::junk);
   EXPECT_EQ(next(*make_framer(), "\0\0"s + make_file(), false).kind, Framer::Kind::padding);
   EXPECT_EQ(next(*make_framer(), "\0x"s + make_file(), false).kind, Framer::Kind::junk);
+}
+
+TEST(JxrFramer, AnyChunkingOfAnyDamageKeepsTheNextFile) {
+  const std::string good = make_file();
+  const std::string stream = make_file({.alpha = kEnd}) + make_file({.next = kEnd}) +
+                             directory({}, 0) + codestream(90) + "\0\0x"s + good;
+  std::mt19937 random(1);
+  for (unsigned round = 0; round < 3000; ++round) {
+    const std::vector<uint8_t> damaged = test::injure({stream.begin(), stream.end()}, random);
+    ASSERT_NO_THROW(test::check_recovery(make_framer, damaged, bytes_of(good), round))
+        << "round " << round;
+  }
+}
+
+// Each would take hours if a frame's search or directories went on through the frames after it.
+TEST(JxrFramer, GetsThroughManyBrokenFramesInOneBuffer) {
+  const std::string huge_directory = "II\xBC\x01" + number(8, 4) + "\xFF\xFF";
+  for (const std::string& frame : {codestream(8), huge_directory}) {
+    const size_t count = (4 << 20) / frame.size();
+    std::string stream;
+    for (size_t i = 0; i < count; ++i) stream += frame;
+    EXPECT_EQ(test::count_frames(make_framer, bytes_of(stream)), count);
+  }
 }
 
 }  // namespace
