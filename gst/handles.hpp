@@ -20,6 +20,7 @@ struct Release {
   void operator()(GstMemory* memory) const { gst_memory_unref(memory); }
   void operator()(GstTagList* tags) const { gst_tag_list_unref(tags); }
   void operator()(GstQuery* query) const { gst_query_unref(query); }
+  void operator()(GstEvent* event) const { gst_event_unref(event); }
   void operator()(GstBufferPool* pool) const { gst_object_unref(pool); }
 };
 
