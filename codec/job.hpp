@@ -24,6 +24,8 @@ struct ComponentLayout {
   uint8_t bytes = 4;
   /// One plane for all components, which must be alike in size and in bytes.
   bool interleaved = false;
+  /// Each component's place in an interleaved pixel. Empty keeps their order.
+  std::vector<uint16_t> places{};
 
   [[nodiscard]] uint8_t bytes_of(SampleType type) const {
     if (bytes != 0) return bytes;
@@ -49,6 +51,8 @@ struct Destination {
   /// Device memory is written only after the work queued so far on this CUDA stream. Null is the
   /// legacy default stream, which stands for every blocking stream of the context.
   void* readers = nullptr;
+  /// A CUDA event that stands in for `readers`, if set.
+  void* ready = nullptr;
 };
 
 /// One frame on its way through a scheduler. Callers derive from it to keep the input and the
@@ -64,12 +68,18 @@ struct Job {
 
   Bytes input;
   DecodeOptions options;
+  /// What the codec parsed of `input` with `options` earlier, if anything: a j2k::Plan.
+  const void* plan = nullptr;
   /// Its `image` must be what inspecting `input` with `options` returns.
   std::shared_ptr<const OutputSpec> output;
   Destination destination;
 
   /// Set if there is no picture. A job pushed with an error only keeps its place in the order.
   std::optional<Error> error;
+  /// The error is that memory ran out, even with no other frame being worked on.
+  bool lacked_memory = false;
+  /// After the error, the device may still touch the job's memory. The job is never dropped.
+  bool is_quarantined = false;
   /// Not empty if there is a picture, but damage kept it from being whole.
   std::string damage;
 

@@ -65,7 +65,8 @@ SampleTarget component_target(const OutputSpec& output, std::span<const Plane> p
   SampleTarget target = int32_target(planes[interleaved ? 0 : index], component.type, true);
   target.bytes = output.layout.bytes_of(component.type);
   target.step = static_cast<int32_t>(component_step(output, component));
-  if (interleaved) target.data += index * target.bytes;
+  const auto& places = output.layout.places;
+  if (interleaved) target.data += (places.empty() ? index : places[index]) * target.bytes;
   return target;
 }
 

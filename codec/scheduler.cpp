@@ -1,61 +1,49 @@
-#include "codec/scheduler.hpp"
-
+// A slot's way from the backlog through planning and a lane. scheduler_stream.cpp and
+// scheduler_bulk.cpp have the two ways in and out.
 #include <pthread.h>
 
 #include <algorithm>
-#include <atomic>
+
+#include "codec/portable.hpp"
+#include "codec/quarantine.hpp"
+#include "codec/scheduler_slot.hpp"
 
 namespace cudaintra {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-template <typename Step>
-std::optional<Error> attempt(const Step& step) {
-  try {
-    step();
-    return std::nullopt;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return Error(Fault::over_limit, "out of host memory");
-  }
-}
-
-/// Keeps a job's memory for good, because a failed device may still touch it.
-void quarantine(std::shared_ptr<Job> job) {
-  static std::mutex mutex;
-  static auto* const jobs = new std::vector<std::shared_ptr<Job>>;
-  const std::lock_guard lock(mutex);
-  jobs->push_back(std::move(job));
-}
-
 Capacity limited(Capacity capacity, const Limits& limits) {
-  if (limits.frames_in_flight != 0) capacity.frames = limits.frames_in_flight;
+  if (limits.frames_in_flight != 0) {
+    capacity.frames = limits.frames_in_flight;
+    capacity.bundle_frames = 1;
+  }
   capacity.lanes = std::min(capacity.lanes, capacity.frames);
   return capacity;
 }
 
-}  // namespace
+uint64_t nanoseconds_since(Clock::time_point start) {
+  return std::chrono::nanoseconds(Clock::now() - start).count();
+}
 
-struct Scheduler::Slot {
-  std::shared_ptr<Job> job;
-  Footprint footprint;
-  uint64_t number = 0;
-  Clock::time_point pushed = Clock::now();
-  Stage stage = Stage::waiting;
-  Lane* lane = nullptr;
-  /// Popped or flushed. A frame that is gone before its turn is not decoded.
-  std::atomic<bool> gone = false;
-};
+template <typename SlotPtr>
+void insert_in_order(std::deque<SlotPtr>& slots, const SlotPtr& slot) {
+  const auto number = [](const SlotPtr& other) { return other->number; };
+  slots.insert(std::ranges::upper_bound(slots, slot->number, {}, number), slot);
+}
+
+}  // namespace
 
 Scheduler::Scheduler(std::unique_ptr<Backend> backend, const Limits& limits)
     : backend_(std::move(backend)),
+      limits_(limits),
       capacity_(limited(backend_->capacity(), limits)),
       depth_(capacity_.frames),
       workers_(limits.threads) {
-  for (unsigned i = 0; i < capacity_.lanes; ++i) lanes_.push_back(backend_->open_lane(workers_));
-  for (auto& lane : lanes_) lane_threads_.emplace_back([this, &lane] { run_lane(*lane); });
+  // No thread starts until every lane has opened, since that can throw.
+  std::vector<std::shared_ptr<Lane>> lanes(capacity_.lanes);
+  for (auto& lane : lanes) lane = backend_->open_lane(workers_);
+  for (auto& lane : lanes) start_lane(std::move(lane));
 }
 
 Scheduler::~Scheduler() {
@@ -67,6 +55,17 @@ Scheduler::~Scheduler() {
   work_.notify_all();
   for (auto& thread : lane_threads_) thread.join();
   workers_.wait();
+  if (breakdown_) backend_->release_idle_memory();
+}
+
+Scheduler::Stats Scheduler::stats() const {
+  const std::lock_guard lock(mutex_);
+  Stats stats = stats_;
+  stats.depth = depth_.depth();
+  stats.counts = counters_.read();
+  stats.counts += backend_->counts();
+  stats.counts[Counter::pending_bytes] = held_.device_bytes + held_.host_bytes;
+  return stats;
 }
 
 bool Scheduler::fits_budgets(const Footprint& footprint) const {
@@ -75,108 +74,139 @@ bool Scheduler::fits_budgets(const Footprint& footprint) const {
           held_.host_bytes + footprint.host_bytes <= capacity_.memory.host_bytes);
 }
 
-bool Scheduler::wait_for_room(const Job& job) {
-  const Footprint footprint = job.error ? Footprint{} : backend_->footprint(job);
-  std::unique_lock lock(mutex_);
-  while (!interrupted_) {
-    if (fits_budgets(footprint)) {
-      if (in_flight_ < depth_.depth()) return true;
-      depth_.note_held_back();
-    }
-    room_.wait(lock);
-  }
-  return false;
+void Scheduler::admit(const Slot& slot) {
+  held_ += slot.footprint;
+  stats_.peak_in_flight = std::max(stats_.peak_in_flight, ++in_flight_);
 }
 
-void Scheduler::push(std::shared_ptr<Job> job) {
-  auto slot = std::make_shared<Slot>();
-  const bool failed = job->error.has_value();
-  if (!failed) slot->footprint = backend_->footprint(*job);
-  slot->job = std::move(job);
-  {
-    const std::lock_guard lock(mutex_);
-    slot->number = pushed_++;
-    held_.device_bytes += slot->footprint.device_bytes;
-    held_.host_bytes += slot->footprint.host_bytes;
-    stats_.peak_in_flight = std::max(stats_.peak_in_flight, ++in_flight_);
-    unpopped_.push_back(slot);
-    if (failed) mark_finished(*slot);
+void Scheduler::release(const Slot& slot) {
+  --in_flight_;
+  held_ -= slot.footprint;
+  room_.notify_one();
+}
+
+bool Scheduler::may_start(const Slot& slot) const {
+  if (working_ >= shortage_.most()) return false;
+  if (!slot.bulk) return true;
+  const bool may_pass_capacity = slot.number < hurried_end_ && limits_.frames_in_flight == 0;
+  return fits_budgets(slot.footprint) && (in_flight_ < capacity_.frames || may_pass_capacity);
+}
+
+/// Starts whatever can start now.
+void Scheduler::advance() {
+  for (; !backlog_.empty() && may_start(*backlog_.front()); backlog_.pop_front()) {
+    SlotPtr& slot = backlog_.front();
+    if (slot->bulk) admit(*slot);
+    slot->is_alone = shortage_.most() == 1 && slot->jobs.size() == 1;
+    ++working_;
+    ++planning_;
+    workers_.run([this, started = std::move(slot)] { plan(started); });
   }
-  if (!failed) workers_.run([this, slot = std::move(slot)] { plan(slot); });
+  if (due_slots() == 0) return;
+  // With no lane free, the caller that is in a hurry opens one.
+  busy_lanes_ < lane_threads_.size() ? work_.notify_one() : bulk_progress_.notify_all();
 }
 
 void Scheduler::plan(const SlotPtr& slot) {
-  Job& job = *slot->job;
-  if (!slot->gone) job.error = attempt([&] { backend_->prepare(job); });
+  const auto start = Clock::now();
+  std::optional<Failure> failure;
+  if (!slot->gone) failure = Failure::of([&] { backend_->prepare_bundle(slot->jobs); });
+  if (limits_.time_stages) counters_.add(Counter::plan_ns, nanoseconds_since(start));
+  const auto has_error = [](const Job* job) { return job->error.has_value(); };
 
   std::unique_lock lock(mutex_);
-  if (job.error || slot->gone) {
+  if (failure || slot->gone || std::ranges::all_of(slot->jobs, has_error)) {
     lock.unlock();
-    job.work.reset();
+    for (Job* job : slot->jobs) job->work.reset();
+    if (failure && failure->is_shortage) backend_->release_idle_memory();
     lock.lock();
-    mark_finished(*slot);
-    return;
+    end_work(slot, failure);
+  } else {
+    insert_in_order(planned_, slot);
   }
-  planned_.insert(std::ranges::upper_bound(planned_, slot->number, {}, &Slot::number), slot);
-  if (due_frames() > 0) work_.notify_one();
+  --planning_;
+  advance();
 }
 
-/// An idle backend takes whatever there is. A busy one waits for a share of the depth, so that
-/// each lane gets a batch while the next is being planned.
-size_t Scheduler::due_frames() const {
-  const size_t share =
-      std::clamp(depth_.depth() / (capacity_.lanes + 1), 1U, capacity_.batch_frames);
+size_t Scheduler::due_slots() const {
+  if (planned_.empty()) return 0;
+  const unsigned free_lanes = capacity_.lanes - std::min(busy_lanes_, capacity_.lanes);
+  if (free_lanes == 0 && planned_.front()->number >= hurried_end_) return 0;
+  if (planned_.front()->bulk) {
+    // What is coming is known, so the free lanes take equal shares of it.
+    const size_t share = std::min<size_t>(
+        ceil_div(planned_.size() + planning_, std::max(free_lanes, 1U)), capacity_.batch_frames);
+    return planned_.size() < share ? 0 : share;
+  }
+  // An idle backend takes whatever there is. A busy one waits for a share of the depth, so that
+  // each lane gets a batch while the next is being planned.
+  const unsigned depth = std::min(depth_.depth(), shortage_.most());
+  const size_t share = std::clamp(depth / (capacity_.lanes + 1), 1U, capacity_.batch_frames);
   if (busy_lanes_ > 0 && planned_.size() < share) return 0;
   return std::min<size_t>(planned_.size(), std::min<size_t>(2 * share, capacity_.batch_frames));
 }
 
-bool Scheduler::take_batch(Batch& batch) {
-  std::unique_lock lock(mutex_);
-  work_.wait(lock, [this] { return stopping_ || due_frames() > 0; });
-  if (stopping_) return false;
-  const auto end = planned_.begin() + static_cast<ptrdiff_t>(due_frames());
-  batch.assign(planned_.begin(), end);
-  planned_.erase(planned_.begin(), end);
-  ++busy_lanes_;
-  ++stats_.batches;
-  stats_.frames += batch.size();
-  stats_.largest_batch = std::max<unsigned>(stats_.largest_batch, batch.size());
-  if (due_frames() > 0) work_.notify_one();
-  return true;
+void Scheduler::start_lane(std::shared_ptr<Lane> lane) {
+  lane_threads_.emplace_back([this, kept = std::move(lane)] { run_lane(kept); });
 }
 
-void Scheduler::run_lane(Lane& lane) {
+void Scheduler::run_lane(const std::shared_ptr<Lane>& lane) {
   pthread_setname_np(pthread_self(), "cudaintra-lane");
   Batch batch;
   std::vector<Job*> jobs;
-  while (take_batch(batch)) {
-    jobs.clear();
-    for (const auto& slot : batch) jobs.push_back(slot->job.get());
-    run_batch(lane, batch, jobs);
-    {
-      const std::lock_guard lock(mutex_);
-      for (const auto& slot : batch) mark_finished(*slot);
-      --busy_lanes_;
+  for (std::optional<Failure> failure; take_batch(batch, jobs, failure); batch.clear()) {
+    if (!failure) failure = run_batch(lane, batch, jobs);
+    for (Job* job : jobs) {
+      if (!job->is_quarantined) job->work.reset();
     }
-    batch.clear();
+    if (failure && failure->is_shortage) backend_->release_idle_memory();
+
+    const std::lock_guard lock(mutex_);
+    for (const auto& slot : batch) end_work(slot, failure);
+    --busy_lanes_;
+    advance();
   }
 }
 
-void Scheduler::run_batch(Lane& lane, const Batch& batch, std::span<Job* const> jobs) {
-  const auto error = attempt([&] {
-    lane.submit(jobs);
-    mark_submitted(batch, lane);
-    lane.finish(jobs);
-  });
-  const bool settled = !error || lane.settle();
+/// Sets `failure` if the batch must not be run.
+bool Scheduler::take_batch(Batch& batch, std::vector<Job*>& jobs, std::optional<Failure>& failure) {
+  std::unique_lock lock(mutex_);
+  work_.wait(lock, [this] { return stopping_ || due_slots() > 0; });
+  if (stopping_) return false;
+  const auto end = planned_.begin() + static_cast<ptrdiff_t>(due_slots());
+  batch.assign(planned_.begin(), end);
+  planned_.erase(planned_.begin(), end);
+  jobs.clear();
   for (const auto& slot : batch) {
-    slot->job->error = error;
-    if (settled) {
-      slot->job->work.reset();
-    } else {
-      quarantine(slot->job);
-    }
+    std::ranges::copy_if(slot->jobs, std::back_inserter(jobs),
+                         [](const Job* job) { return !job->error; });
   }
+  failure.reset();
+  if (breakdown_) failure = Failure{*breakdown_};
+  ++busy_lanes_;
+  ++stats_.batches;
+  stats_.frames += jobs.size();
+  stats_.largest_batch = std::max<unsigned>(stats_.largest_batch, jobs.size());
+  advance();
+  return true;
+}
+
+std::optional<Scheduler::Failure> Scheduler::run_batch(const std::shared_ptr<Lane>& lane,
+                                                       const Batch& batch,
+                                                       std::span<Job* const> jobs) {
+  const auto start = Clock::now();
+  auto failure = Failure::of([&] {
+    lane->submit(jobs);
+    mark_submitted(batch, *lane);
+    lane->finish(jobs);
+  });
+  if (limits_.time_stages) counters_.add(Counter::batch_ns, nanoseconds_since(start));
+  if (!failure || lane->settle()) return failure;
+
+  const Error error(Fault::device, failure->error.what());
+  for (Job* job : jobs) job->is_quarantined = true;
+  quarantine(batch, lane, error);
+  return Failure{error};
 }
 
 void Scheduler::mark_submitted(const Batch& batch, Lane& lane) {
@@ -184,109 +214,68 @@ void Scheduler::mark_submitted(const Batch& batch, Lane& lane) {
   for (const auto& slot : batch) {
     slot->stage = Stage::submitted;
     slot->lane = &lane;
+    if (!slot->bulk) continue;
+    slot->bulk->lanes.push_back(&lane);
+    slot->bulk->unsubmitted -= slot->jobs.size();
+    if (slot->bulk->unsubmitted == 0) bulk_progress_.notify_all();
   }
   output_.notify_one();
 }
 
+void Scheduler::quarantine(const Batch& batch, const std::shared_ptr<Lane>& lane,
+                           const Error& error) {
+  for (const auto& slot : batch) {
+    keep_forever(slot->owner);
+    counters_.add(Counter::quarantined_bytes,
+                  slot->footprint.device_bytes + slot->footprint.host_bytes);
+  }
+  // The kernels also use the lane's scratch and the backend's tables.
+  keep_forever(lane);
+  keep_forever(backend_);
+  const std::lock_guard lock(mutex_);
+  if (!breakdown_) breakdown_ = error;
+}
+
+void Scheduler::end_work(const SlotPtr& slot, const std::optional<Failure>& failure) {
+  const bool is_shortage = failure && failure->is_shortage;
+  if (is_shortage) {
+    counters_.add(Counter::memory_shortages);
+    shortage_.note_shortage(working_);
+  } else if (!failure) {
+    shortage_.note_success();
+  }
+  --working_;
+  if (slot->bulk) release(*slot);
+  // A stream may already wait for what was submitted, so that is not tried again.
+  if (is_shortage && !slot->is_alone && !slot->gone && slot->stage == Stage::waiting) {
+    return retry(slot);
+  }
+  for (Job* job : slot->jobs) {
+    if (!failure || job->error) continue;
+    job->error = failure->error;
+    job->lacked_memory = is_shortage;
+  }
+  mark_finished(*slot);
+}
+
+/// A bundle is split into its frames.
+void Scheduler::retry(const SlotPtr& slot) {
+  for (Job* job : slot->jobs) job->error.reset();
+  if (slot->jobs.size() == 1) return insert_in_order(backlog_, slot);
+  for (Job* job : slot->jobs) {
+    const auto single = std::make_shared<Slot>();
+    single->jobs = {job};
+    single->owner = slot->owner;
+    single->bulk = slot->bulk;
+    single->footprint = backend_->footprint(*job);
+    single->number = slot->number;
+    insert_in_order(backlog_, single);
+  }
+}
+
 void Scheduler::mark_finished(Slot& slot) {
+  slot.bulk ? finish_in_bulk(slot) : finish_in_stream(slot);
   slot.stage = Stage::finished;
-  if (slot.lane != nullptr) {
-    const std::chrono::nanoseconds taken = Clock::now() - slot.pushed;
-    auto& average = stats_.decode_time;
-    average = average.count() == 0 ? taken : average + (taken - average) / 8;
-  }
-  release_if_done(slot);
-  (slot.gone ? late_output_ : output_).notify_all();
-}
-
-void Scheduler::release_if_done(Slot& slot) {
-  if (slot.stage != Stage::finished || !slot.gone) return;
-  --in_flight_;
-  held_.device_bytes -= slot.footprint.device_bytes;
-  held_.host_bytes -= slot.footprint.host_bytes;
-  room_.notify_one();
-}
-
-bool Scheduler::can_leave(const Slot& slot, Handoff handoff) {
-  return slot.stage == Stage::finished ||
-         (slot.stage == Stage::submitted && handoff == Handoff::early &&
-          slot.job->destination.on_device);
-}
-
-unsigned Scheduler::ready_frames(Handoff handoff) const {
-  const auto busy = [handoff](const SlotPtr& slot) { return !can_leave(*slot, handoff); };
-  return std::ranges::find_if(unpopped_, busy) - unpopped_.begin();
-}
-
-Scheduler::Popped Scheduler::pop(Handoff handoff, void* (*stream_of)(const Job&)) {
-  SlotPtr slot;
-  std::unique_lock lock(mutex_);
-  const unsigned ready = ready_frames(handoff);
-  output_.wait(lock, [&] {
-    return interrupted_ || (!unpopped_.empty() && can_leave(*unpopped_.front(), handoff));
-  });
-  if (interrupted_) return {};
-  depth_.note_demand(ready, in_flight_);
-  room_.notify_one();
-
-  slot = std::move(unpopped_.front());
-  unpopped_.pop_front();
-  slot->gone = true;
-  release_if_done(*slot);
-  if (slot->stage == Stage::finished) return {slot->job, true};
-
-  // Under the lock, the lane cannot have moved on to another batch.
-  if (attempt([&] { slot->lane->order_before(stream_of(*slot->job)); })) {
-    late_output_.wait(lock, [&] { return slot->stage == Stage::finished; });
-    return {slot->job, true};
-  }
-  late_.push_back(slot);
-  return {slot->job, false};
-}
-
-std::shared_ptr<Job> Scheduler::pop_late(bool wait) {
-  std::unique_lock lock(mutex_);
-  const auto is_ready = [this] {
-    return !late_.empty() && late_.front()->stage == Stage::finished;
-  };
-  if (wait) late_output_.wait(lock, [&] { return interrupted_ || late_.empty() || is_ready(); });
-  if (!is_ready()) return nullptr;
-  auto job = late_.front()->job;
-  late_.pop_front();
-  return job;
-}
-
-void Scheduler::interrupt() {
-  const std::lock_guard lock(mutex_);
-  interrupted_ = true;
-  room_.notify_all();
-  output_.notify_all();
-  late_output_.notify_all();
-}
-
-void Scheduler::flush() {
-  // Declared first, so that the jobs are dropped outside the lock.
-  std::deque<SlotPtr> unpopped;
-  std::deque<SlotPtr> late;
-  std::deque<SlotPtr> planned;
-  const std::lock_guard lock(mutex_);
-  unpopped.swap(unpopped_);
-  late.swap(late_);
-  planned.swap(planned_);
-  for (const auto& slot : planned) slot->stage = Stage::finished;
-  for (const auto& slot : unpopped) {
-    slot->gone = true;
-    release_if_done(*slot);
-  }
-  interrupted_ = false;
-  late_output_.notify_all();
-}
-
-Scheduler::Stats Scheduler::stats() const {
-  const std::lock_guard lock(mutex_);
-  Stats stats = stats_;
-  stats.depth = depth_.depth();
-  return stats;
 }
 
 }  // namespace cudaintra

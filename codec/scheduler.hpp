@@ -10,12 +10,13 @@
 
 #include "codec/backend.hpp"
 #include "codec/depth_controller.hpp"
+#include "codec/shortage_controller.hpp"
 #include "codec/task_group.hpp"
 
 namespace cudaintra {
 
-/// Takes frames from one producer thread, plans them on worker threads, decodes them in batches
-/// and hands them to one consumer thread in order. Every call is thread-safe.
+/// Plans frames on worker threads and decodes them in batches. They come as a stream, from one
+/// producer thread to one consumer thread in order, or in bulks. Every call is thread-safe.
 class Scheduler {
  public:
   struct Stats {
@@ -27,6 +28,7 @@ class Scheduler {
     unsigned depth = 0;
     /// A moving average of the time from `push` to finished pixels.
     std::chrono::nanoseconds decode_time{};
+    Counts counts;
   };
 
   /// When `pop` lets go of a frame.
@@ -40,8 +42,11 @@ class Scheduler {
     bool finished = true;
   };
 
+  /// Frames that are handed over at once and awaited as one.
+  struct Bulk;
+
   Scheduler(std::unique_ptr<Backend> backend, const Limits& limits);
-  /// Waits for the batches already submitted.
+  /// Waits for the batches already submitted. Every bulk must have finished.
   ~Scheduler();
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
@@ -59,52 +64,89 @@ class Scheduler {
   /// if there is no such frame or if interrupted.
   std::shared_ptr<Job> pop_late(bool wait);
 
-  /// Wakes the blocked calls and keeps them from blocking, until `flush`.
+  /// Wakes the stream's blocked calls and keeps them from blocking, until `flush`.
   void interrupt();
-  /// Forgets every frame not yet popped and ends an interruption. Does not wait: running work
-  /// keeps its jobs until it ends.
+  /// Forgets every frame of the stream not yet popped and ends an interruption. Does not wait:
+  /// running work keeps its jobs until it ends.
   void flush();
+
+  /// Never blocks: what the budgets have no room for starts later. `owner` keeps the jobs alive.
+  std::shared_ptr<Bulk> push_bulk(std::span<Job* const> jobs, const std::shared_ptr<void>& owner);
+  [[nodiscard]] bool has_finished(const Bulk& bulk) const;
+  void wait(const Bulk& bulk);
+  /// Blocks until all of the bulk is submitted, and makes a CUDA stream wait for it. That waits
+  /// for the device only if the budgets must. Throws Error.
+  void order_before(const Bulk& bulk, void* stream);
+  /// The jobs that have finished with an error so far.
+  [[nodiscard]] std::vector<const Job*> failures(const Bulk& bulk) const;
+  /// What has not started will not be decoded. Does not wait for the rest.
+  void cancel(const Bulk& bulk);
 
   [[nodiscard]] Stats stats() const;
 
  private:
   enum class Stage : uint8_t { waiting, submitted, finished };
   struct Slot;
+  struct Failure;
   using SlotPtr = std::shared_ptr<Slot>;
   using Batch = std::vector<SlotPtr>;
 
-  [[nodiscard]] bool fits_budgets(const Footprint& footprint) const;
+  // These take the lock themselves, or need none.
+  [[nodiscard]] Batch make_bundles(std::span<Job* const> jobs) const;
   void plan(const SlotPtr& slot);
-  [[nodiscard]] size_t due_frames() const;
-  bool take_batch(Batch& batch);
-  void run_lane(Lane& lane);
-  void run_batch(Lane& lane, const Batch& batch, std::span<Job* const> jobs);
+  void run_lane(const std::shared_ptr<Lane>& lane);
+  bool take_batch(Batch& batch, std::vector<Job*>& jobs, std::optional<Failure>& failure);
+  std::optional<Failure> run_batch(const std::shared_ptr<Lane>& lane, const Batch& batch,
+                                   std::span<Job* const> jobs);
   void mark_submitted(const Batch& batch, Lane& lane);
+  void quarantine(const Batch& batch, const std::shared_ptr<Lane>& lane, const Error& error);
+
+  // These need it held.
+  [[nodiscard]] bool fits_budgets(const Footprint& footprint) const;
+  void admit(const Slot& slot);
+  void release(const Slot& slot);
+  [[nodiscard]] bool may_start(const Slot& slot) const;
+  void advance();
+  [[nodiscard]] size_t due_slots() const;
+  void start_lane(std::shared_ptr<Lane> lane);
+  void end_work(const SlotPtr& slot, const std::optional<Failure>& failure);
+  void retry(const SlotPtr& slot);
   void mark_finished(Slot& slot);
-  void release_if_done(Slot& slot);
+  void finish_in_stream(const Slot& slot);
+  void finish_in_bulk(const Slot& slot);
+  void mark_gone(Slot& slot);
   [[nodiscard]] static bool can_leave(const Slot& slot, Handoff handoff);
   [[nodiscard]] unsigned ready_frames(Handoff handoff) const;
 
-  std::unique_ptr<Backend> backend_;
+  std::shared_ptr<Backend> backend_;
+  Limits limits_;
   Capacity capacity_;
 
   mutable std::mutex mutex_;
-  std::condition_variable room_, work_, output_, late_output_;
+  std::condition_variable room_, work_, output_, late_output_, bulk_progress_;
   DepthController depth_;
+  ShortageController shortage_;
   std::deque<SlotPtr> unpopped_, late_;
-  /// Planned frames that wait for a lane, oldest first.
-  std::deque<SlotPtr> planned_;
+  /// The slots that wait to be planned, and those that wait for a lane; oldest first.
+  std::deque<SlotPtr> backlog_, planned_;
   uint64_t pushed_ = 0;
-  /// Frames that are not yet both finished and popped (or flushed), and their memory.
+  /// A caller's stream waits for the slots numbered below this to be submitted.
+  uint64_t hurried_end_ = 0;
+  /// The slots that count against the budgets: a stream's from `push` until they are both finished
+  /// and popped or flushed, a bulk's while they are being worked on.
   unsigned in_flight_ = 0;
   Footprint held_;
+  /// The slots from the start of planning to the end of their batch, and those in planning.
+  unsigned working_ = 0, planning_ = 0;
   unsigned busy_lanes_ = 0;
   bool interrupted_ = false;
   bool stopping_ = false;
+  /// Set once a batch could not be settled. Nothing more is sent to the device.
+  std::optional<Error> breakdown_;
   Stats stats_;
+  Counters counters_;
 
   TaskGroup workers_;
-  std::vector<std::unique_ptr<Lane>> lanes_;
   std::vector<std::thread> lane_threads_;
 };
 

@@ -5,9 +5,12 @@ cuda_host_sources = files(
   'jxr/backend.cpp',
   'output/frame_output.cpp',
   'runtime/context.cpp',
+  'runtime/interop.cpp',
   'runtime/pool.cpp',
   'runtime/resources.cpp',
+  'runtime/stage_clock.cpp',
   'runtime/stream_lane.cpp',
+  'runtime/track.cpp',
   'runtime/upload.cpp',
 )
 cuda_kernel_sources = files(

@@ -9,6 +9,10 @@ GstStructure* to_structure(const Scheduler::Stats& stats) {
   gst_structure_set(fields, "largest-batch", G_TYPE_UINT, stats.largest_batch, nullptr);
   gst_structure_set(fields, "peak-in-flight", G_TYPE_UINT, stats.peak_in_flight, nullptr);
   gst_structure_set(fields, "depth", G_TYPE_UINT, stats.depth, nullptr);
+  for (size_t i = 0; i < kCounterNames.size(); ++i) {
+    gst_structure_set(fields, kCounterNames[i], G_TYPE_UINT64, guint64{stats.counts.values[i]},
+                      nullptr);
+  }
   return fields;
 }
 

@@ -8,7 +8,7 @@
 #include "codec/j2k/cpu_wavelet.hpp"
 #include "codec/j2k/ht/cpu_block.hpp"
 #include "codec/j2k/j2k.hpp"
-#include "codec/recycler.hpp"
+#include "codec/j2k/job_plan.hpp"
 #include "codec/task_group.hpp"
 
 namespace cudaintra::j2k {
@@ -18,7 +18,8 @@ constexpr size_t kBlocksPerTask = 16;
 constexpr int kStripRows = 48;
 
 struct CpuWork : Job::Work {
-  Recycler<Plan>::Loan plan;
+  CpuWork(const Job& job, Recycler<Plan>& plans) : plan(job, plans) {}
+  JobPlan plan;
 };
 
 bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {
@@ -140,12 +141,7 @@ class CpuBackend : public Backend {
                    OutputRoute(*job.output).scratch_bytes()};
   }
 
-  void prepare(Job& job) override {
-    auto work = std::make_unique<CpuWork>();
-    work->plan = plans_.borrow();
-    make_plan(job.input, job.options, *work->plan);
-    job.work = std::move(work);
-  }
+  void prepare(Job& job) override { job.work = std::make_unique<CpuWork>(job, plans_); }
 
   std::unique_ptr<Lane> open_lane(TaskGroup& workers) override {
     return std::make_unique<CpuLane>(workers);

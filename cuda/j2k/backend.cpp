@@ -1,4 +1,6 @@
-#include "codec/recycler.hpp"
+#include <utility>
+
+#include "codec/j2k/job_plan.hpp"
 #include "cuda/cuda.hpp"
 #include "cuda/j2k/block_stage.hpp"
 #include "cuda/j2k/wavelet_stage.hpp"
@@ -10,33 +12,56 @@ namespace {
 
 constexpr unsigned kLanes = 4;
 constexpr unsigned kBatchFrames = 32;
+constexpr unsigned kBundleFrames = 16;
+static_assert(kBatchFrames * kBundleFrames <= 1 << 9, "BlockRef::frame has nine bits");
 /// The lanes' scratch gets one part in this many of the device budget, and frames the rest.
 constexpr unsigned kScratchShare = 4;
 
-/// A planned frame, with its codestream and plan in pinned memory and its device memory reserved.
-struct Frame : Job::Work {
-  Frame(const Job& job, Recycler<j2k::Plan>::Loan made, const Resources& resources)
-      : plan(std::move(made)), census(BlockCensus::of(*plan)), output(job, resources, upload) {
-    const auto codestream = upload.add(plan->codestream);
-    const auto chunks = upload.add(plan->chunks);
-    const auto blocks = upload.add(plan->blocks);
-    const auto subbands = upload.add(plan->subbands);
+/// What the frames of a bundle share: one copy to the device, and one block of memory there.
+struct Bundle {
+  Upload upload;
+  /// The upload, then each frame's coefficients.
+  Layout coefficients;
+  Pool::Block memory;
+
+  void stage(const Resources& resources) {
     upload.stage(*resources.pinned);
-    memory = resources.device->acquire(upload.size() + plan->coefficient_bytes);
-    uint8_t* base = memory.get();
-    view = {codestream.in(base), chunks.in(base), blocks.in(base), subbands.in(base),
-            base + upload.size()};
+    memory = resources.device->acquire(upload.size() + coefficients.size());
   }
+};
+
+/// A planned frame, and its part of a bundle.
+struct Frame : Job::Work {
+  Frame(const Job& job, Recycler<j2k::Plan>& plans, std::shared_ptr<Bundle> shared,
+        const Resources& resources)
+      : plan(job, plans),
+        census(BlockCensus::of(*plan)),
+        bundle(std::move(shared)),
+        output(job, resources, bundle->upload),
+        codestream(bundle->upload.add(plan->codestream)),
+        chunks(bundle->upload.add(plan->chunks)),
+        blocks(bundle->upload.add(plan->blocks)),
+        subbands(bundle->upload.add(plan->subbands)),
+        coefficients(bundle->coefficients.add<uint8_t>(plan->coefficient_bytes)) {}
 
   static Frame& of(const Job* job) { return static_cast<Frame&>(*job->work); }
 
-  Recycler<j2k::Plan>::Loan plan;
+  /// Once the bundle is staged.
+  [[nodiscard]] j2k::FrameView view() const {
+    uint8_t* base = bundle->memory.get();
+    return {codestream.in(base), chunks.in(base), blocks.in(base), subbands.in(base),
+            coefficients.in(base + bundle->upload.size())};
+  }
+
+  j2k::JobPlan plan;
   BlockCensus census;
-  Upload upload;
+  std::shared_ptr<Bundle> bundle;
   FrameOutput output;
-  /// The upload, then the coefficients.
-  Pool::Block memory;
-  j2k::FrameView view;
+  Slot<uint8_t> codestream;
+  Slot<j2k::Chunk> chunks;
+  Slot<j2k::CodeBlock> blocks;
+  Slot<j2k::Subband> subbands;
+  Slot<uint8_t> coefficients;
 };
 
 class J2kLane final : public StreamLane {
@@ -46,26 +71,33 @@ class J2kLane final : public StreamLane {
         workers_(workers),
         blocks_(resources, resources.budget.device_bytes / kScratchShare / kLanes) {}
 
-  void submit(std::span<Job* const> batch) override {
+ private:
+  void enqueue(std::span<Job* const> batch) override {
     uint8_t* records = stage_records(batch);
-    const ContextGuard guard(*resources_.context);
-    records_.send(records, entropy_stream_.get());
-    for (const Job* job : batch)
-      Frame::of(job).upload.send(Frame::of(job).memory.get(), entropy_stream_.get());
-    blocks_.enqueue(records, entropy_stream_.get());
+    stage(Stage::upload, [&](cudaStream_t stream) {
+      records_.send(records, stream);
+      const Bundle* sent = nullptr;
+      for (const Job* job : batch) {
+        const Bundle* bundle = Frame::of(job).bundle.get();
+        if (std::exchange(sent, bundle) != bundle)
+          bundle->upload.send(bundle->memory.get(), stream);
+      }
+    });
+    stage(Stage::entropy, [&](cudaStream_t) { blocks_.enqueue(records, track()); });
 
     enter_pixel_stream();
-    wavelet_.enqueue_inner_levels(records, pixel_stream_.get());
+    stage(Stage::transform,
+          [&](cudaStream_t stream) { wavelet_.enqueue_inner_levels(records, stream); });
     fence_destinations(batch);
-    wavelet_.enqueue_output(records, pixel_stream_.get());
-    for (const Job* job : batch)
-      Frame::of(job).output.enqueue(Frame::of(job).memory.get(), pixel_stream_.get());
-    mark_done();
+    stage(Stage::output, [&](cudaStream_t stream) {
+      wavelet_.enqueue_output(records, stream);
+      for (const Job* job : batch) {
+        Frame::of(job).output.enqueue(Frame::of(job).bundle->memory.get(), stream);
+      }
+    });
   }
 
-  void finish(std::span<Job* const> batch) override {
-    const ContextGuard guard(*resources_.context);
-    wait_until_done();
+  void collect(std::span<Job* const> batch) override {
     for (size_t i = 0; i < batch.size(); ++i) {
       const Frame& frame = Frame::of(batch[i]);
       batch[i]->damage = frame.plan->describe_damage(blocks_.is_intact(i));
@@ -73,15 +105,15 @@ class J2kLane final : public StreamLane {
     }
   }
 
- private:
   /// Returns where the batch's job records will be on the device.
   uint8_t* stage_records(std::span<Job* const> batch) {
     blocks_.clear();
     wavelet_.clear();
     for (const Job* job : batch) {
       const Frame& frame = Frame::of(job);
-      blocks_.add(frame.view, frame.census);
-      wavelet_.add(*frame.plan, frame.view.coefficients, frame.output.targets());
+      const j2k::FrameView view = frame.view();
+      blocks_.add(view, frame.census);
+      wavelet_.add(*frame.plan, view.coefficients, frame.output.targets());
     }
     records_.clear();
     blocks_.add_records(records_);
@@ -97,17 +129,18 @@ class J2kLane final : public StreamLane {
   Pool::Block device_records_;
 };
 
-class J2kBackend final : public Backend {
+class J2kBackend final : public DeviceBackend {
  public:
   J2kBackend(std::shared_ptr<Context> context, const Limits& limits)
-      : resources_(std::move(context), limits) {}
+      : DeviceBackend(std::move(context), limits, kLanes) {}
 
   [[nodiscard]] Capacity capacity() const override {
     const auto [device_bytes, host_bytes] = resources_.budget;
     return {kLanes,
             kBatchFrames,
             (kLanes + 1) * kBatchFrames,
-            {device_bytes - device_bytes / kScratchShare, host_bytes}};
+            {device_bytes - device_bytes / kScratchShare, host_bytes},
+            kBundleFrames};
   }
 
   [[nodiscard]] Footprint footprint(const Job& job) const override {
@@ -118,10 +151,16 @@ class J2kBackend final : public Backend {
             output.host_bytes + upload + Pool::allocation_size(upload)};
   }
 
-  void prepare(Job& job) override {
-    auto plan = plans_.borrow();
-    j2k::make_plan(job.input, job.options, *plan);
-    job.work = std::make_unique<Frame>(job, std::move(plan), resources_);
+  void prepare(Job& job) override { prepare_bundle(std::array{&job}); }
+
+  void prepare_bundle(std::span<Job* const> jobs) override {
+    const TraceRange range("cudaintra plan");
+    const auto bundle = std::make_shared<Bundle>();
+    for (Job* job : jobs) {
+      blame_for_bad_input(
+          *job, [&] { job->work = std::make_unique<Frame>(*job, plans_, bundle, resources_); });
+    }
+    if (bundle->upload.size() > 0) bundle->stage(resources_);
   }
 
   std::unique_ptr<Lane> open_lane(TaskGroup& workers) override {
@@ -129,7 +168,6 @@ class J2kBackend final : public Backend {
   }
 
  private:
-  Resources resources_;
   Recycler<j2k::Plan> plans_;
 };
 

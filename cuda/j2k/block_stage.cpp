@@ -77,46 +77,81 @@ void BlockStage::add_records(Upload& records) {
   frames_slot_ = records.add(frames_);
 }
 
-void BlockStage::enqueue(uint8_t* records, cudaStream_t stream) {
+/// A batch's launches, and where their working memory is.
+struct BlockStage::Scratch {
+  Slot<uint32_t> buckets, shares_taken, damaged;
+  /// So much at the start, which holds the arrays above.
+  size_t zeroed_bytes = 0;
+  Slot<uint32_t> ranks;
+  Slot<BlockRef> order;
+  Slot<uint8_t> warps;
+  BlockLaunch ht, classic;
+  size_t bytes = 0;
+  uint8_t* base = nullptr;
+};
+
+BlockStage::Scratch BlockStage::lay_out_scratch() const {
+  Scratch scratch;
   Layout layout;
-  const auto buckets = layout.add<uint32_t>(BlockSort::kBuckets);
-  const auto shares_taken = layout.add<uint32_t>(2);
-  const auto damaged = layout.add<uint32_t>(frames_.size());
-  const size_t zeroed_bytes = layout.size();
-  const auto ranks = layout.add<uint32_t>(census_.blocks);
-  const auto order = layout.add<BlockRef>(census_.blocks);
+  scratch.buckets = layout.add<uint32_t>(BlockSort::kBuckets);
+  scratch.shares_taken = layout.add<uint32_t>(2);
+  scratch.damaged = layout.add<uint32_t>(frames_.size());
+  scratch.zeroed_bytes = layout.size();
+  scratch.ranks = layout.add<uint32_t>(census_.blocks);
+  scratch.order = layout.add<BlockRef>(census_.blocks);
 
   // The pool rounds a size up by as much as an eighth.
   const uint64_t usable = scratch_budget_ / 8 * 7;
   const uint64_t budget = usable - std::min<uint64_t>(usable, layout.size());
   const unsigned multiprocessors = resources_.context->multiprocessors();
   const uint32_t empty_blocks = census_.blocks - census_.ht.blocks - census_.classic.blocks;
-  const BlockLaunch ht = size_launch(census_.ht, 0, multiprocessors, budget);
-  const BlockLaunch classic = size_launch(census_.classic, empty_blocks, multiprocessors, budget);
-  const auto warp_scratch = layout.add<uint8_t>(
+  const auto& ht = scratch.ht = size_launch(census_.ht, 0, multiprocessors, budget);
+  const auto& classic = scratch.classic =
+      size_launch(census_.classic, empty_blocks, multiprocessors, budget);
+  scratch.warps = layout.add<uint8_t>(
       std::max(ht.warps * ht.scratch_per_warp(), classic.warps * classic.scratch_per_warp()));
-  uint8_t* scratch = resources_.device->reserve(scratch_, layout.size());
+  scratch.bytes = layout.size();
+  return scratch;
+}
+
+BlockStage::Scratch BlockStage::reserve_scratch(Tracks::Lease& track) {
+  for (;;) {
+    Scratch scratch = lay_out_scratch();
+    try {
+      scratch.base = track.reserve_scratch(*resources_.device, scratch.bytes);
+      return scratch;
+    } catch (const OutOfMemory&) {
+      if (std::max(scratch.ht.warps, scratch.classic.warps) <= BlockLaunch::kWarpsPerGroup) throw;
+      scratch_budget_ = std::min<uint64_t>(scratch_budget_, scratch.bytes) / 2;
+    }
+  }
+}
+
+void BlockStage::enqueue(uint8_t* records, Tracks::Lease& track) {
+  const Scratch scratch = reserve_scratch(track);
+  const size_t status_bytes = frames_.size() * sizeof(uint32_t);
+  uint8_t* statuses = resources_.pinned->reserve(damaged_, status_bytes);
+  uint8_t* base = scratch.base;
   const auto placed = [&](BlockLaunch work, uint32_t first_block, size_t counter) {
     work.frames = frames_slot_.in(records);
-    work.order = order.in(scratch) + first_block;
-    work.scratch = warp_scratch.in(scratch);
-    work.shares_taken = shares_taken.in(scratch) + counter;
-    work.damaged = damaged.in(scratch);
+    work.order = scratch.order.in(base) + first_block;
+    work.scratch = scratch.warps.in(base);
+    work.shares_taken = scratch.shares_taken.in(base) + counter;
+    work.damaged = scratch.damaged.in(base);
     return work;
   };
 
-  check(cudaMemsetAsync(scratch, 0, zeroed_bytes, stream), "clearing counters");
+  cudaStream_t stream = track.entropy_stream();
+  check(cudaMemsetAsync(base, 0, scratch.zeroed_bytes, stream), "clearing counters");
   launch_block_sort(
       {frames_slot_.in(records), static_cast<unsigned>(frames_.size()), census_.most_blocks,
-       buckets.in(scratch), ranks.in(scratch), order.in(scratch)},
+       scratch.buckets.in(base), scratch.ranks.in(base), scratch.order.in(base)},
       stream);
-  if (ht.blocks > 0) launch_ht_blocks(placed(ht, 0, 0), stream);
-  if (classic.blocks > 0) launch_classic_blocks(placed(classic, ht.blocks, 1), stream);
-  const size_t status_bytes = frames_.size() * sizeof(uint32_t);
-  uint8_t* statuses = resources_.pinned->reserve(damaged_, status_bytes);
-  check(
-      cudaMemcpyAsync(statuses, damaged.in(scratch), status_bytes, cudaMemcpyDeviceToHost, stream),
-      "downloading statuses");
+  if (scratch.ht.blocks > 0) launch_ht_blocks(placed(scratch.ht, 0, 0), stream);
+  if (scratch.classic.blocks > 0) {
+    launch_classic_blocks(placed(scratch.classic, scratch.ht.blocks, 1), stream);
+  }
+  copy_to_host(statuses, scratch.damaged.in(base), status_bytes, stream);
 }
 
 bool BlockStage::is_intact(size_t frame) const {

@@ -29,24 +29,31 @@ struct BlockCensus {
 /// Decodes the code-blocks of a batch into their frames' subbands. Reused from batch to batch.
 class BlockStage {
  public:
-  /// Larger batches are decoded by fewer warps, rather than pass `scratch_budget` bytes.
+  /// Larger batches are decoded by fewer warps, rather than pass `scratch_budget` bytes. The
+  /// budget shrinks if the device lacks that much.
   BlockStage(const Resources& resources, uint64_t scratch_budget);
 
   void clear();
   void add(const j2k::FrameView& frame, const BlockCensus& census);
   void add_records(Upload& records);
-  void enqueue(uint8_t* records, cudaStream_t stream);
+  /// On the track's entropy stream.
+  void enqueue(uint8_t* records, Tracks::Lease& track);
 
   /// Once the stream is done.
   [[nodiscard]] bool is_intact(size_t frame) const;
 
  private:
+  struct Scratch;
+
+  [[nodiscard]] Scratch lay_out_scratch() const;
+  Scratch reserve_scratch(Tracks::Lease& track);
+
   const Resources& resources_;
   uint64_t scratch_budget_;
   std::vector<BatchFrame> frames_;
   Slot<BatchFrame> frames_slot_;
   BlockCensus census_;
-  Pool::Block scratch_, damaged_;
+  Pool::Block damaged_;
 };
 
 }  // namespace cudaintra::cuda

@@ -12,6 +12,7 @@ namespace {
 /// The host sets the pace, so small batches keep up, and they give pinned memory back sooner.
 constexpr unsigned kLanes = 3;
 constexpr unsigned kBatchFrames = 4;
+constexpr unsigned kBundleFrames = 16;
 /// Sending this much that is unused takes about as long as starting another copy.
 constexpr size_t kUploadGap = 256 << 10;
 
@@ -36,9 +37,7 @@ class Frame : public Job::Work {
 
   void upload(cudaStream_t stream) const {
     for (const auto [begin, end] : plan_->written_ranges(kUploadGap)) {
-      check(cudaMemcpyAsync(memory_.get() + begin, coefficients_.get() + begin, end - begin,
-                            cudaMemcpyHostToDevice, stream),
-            "uploading");
+      copy_to_device(memory_.get() + begin, coefficients_.get() + begin, end - begin, stream);
     }
   }
 
@@ -73,7 +72,8 @@ class JxrLane final : public StreamLane {
   JxrLane(const Resources& resources, TaskGroup& workers)
       : StreamLane(resources), workers_(workers) {}
 
-  void submit(std::span<Job* const> batch) override {
+ private:
+  void enqueue(std::span<Job* const> batch) override {
     gather_records(batch);
     records_.clear();
     const auto components = records_.add(components_);
@@ -84,25 +84,24 @@ class JxrLane final : public StreamLane {
     const size_t overflow_bytes = batch.size() * sizeof(uint32_t);
     resources_.pinned->reserve(overflows_, overflow_bytes);
 
-    const ContextGuard guard(*resources_.context);
-    records_.send(records, entropy_stream_.get());
-    for (const Job* job : batch) Frame::of(job).upload(entropy_stream_.get());
+    stage(Stage::upload, [&](cudaStream_t stream) {
+      records_.send(records, stream);
+      for (const Job* job : batch) Frame::of(job).upload(stream);
+    });
 
     enter_pixel_stream();
-    cudaStream_t stream = pixel_stream_.get();
-    launch_reconstruction({components_, components.in(records)}, overflows.in(records), stream);
+    stage(Stage::transform, [&](cudaStream_t stream) {
+      launch_reconstruction({components_, components.in(records)}, overflows.in(records), stream);
+    });
     fence_destinations(batch);
-    launch_formatting({groups_, groups.in(records)}, overflows.in(records), stream);
-    for (const Job* job : batch) Frame::of(job).output().enqueue(records, stream);
-    check(cudaMemcpyAsync(overflows_.get(), overflows.in(records), overflow_bytes,
-                          cudaMemcpyDeviceToHost, stream),
-          "downloading the frames' status");
-    mark_done();
+    stage(Stage::output, [&](cudaStream_t stream) {
+      launch_formatting({groups_, groups.in(records)}, overflows.in(records), stream);
+      for (const Job* job : batch) Frame::of(job).output().enqueue(records, stream);
+      copy_to_host(overflows_.get(), overflows.in(records), overflow_bytes, stream);
+    });
   }
 
-  void finish(std::span<Job* const> batch) override {
-    const ContextGuard guard(*resources_.context);
-    wait_until_done();
+  void collect(std::span<Job* const> batch) override {
     for (size_t i = 0; i < batch.size(); ++i) {
       const Frame& frame = Frame::of(batch[i]);
       const auto overflow = load<uint32_t>(overflows_.get() + i * sizeof(uint32_t));
@@ -111,7 +110,6 @@ class JxrLane final : public StreamLane {
     }
   }
 
- private:
   void gather_records(std::span<Job* const> batch) {
     components_.clear();
     groups_.clear();
@@ -131,14 +129,15 @@ class JxrLane final : public StreamLane {
   Pool::Block device_records_, overflows_;
 };
 
-class JxrBackend final : public Backend {
+class JxrBackend final : public DeviceBackend {
  public:
   JxrBackend(std::shared_ptr<Context> context, const Limits& limits)
-      : resources_(std::move(context), limits), threads_(thread_budget(limits)) {}
+      : DeviceBackend(std::move(context), limits, kLanes), threads_(thread_budget(limits)) {}
 
   /// Every thread has a frame in hand and one waiting, while others are on the device.
   [[nodiscard]] Capacity capacity() const override {
-    return {kLanes, kBatchFrames, 2 * threads_ + (kLanes + 1) * kBatchFrames, resources_.budget};
+    return {kLanes, kBatchFrames, 2 * threads_ + (kLanes + 1) * kBatchFrames, resources_.budget,
+            kBundleFrames};
   }
 
   [[nodiscard]] Footprint footprint(const Job& job) const override {
@@ -150,6 +149,7 @@ class JxrBackend final : public Backend {
   }
 
   void prepare(Job& job) override {
+    const TraceRange range("cudaintra plan");
     auto plan = plans_.borrow();
     plan->read(job.input, job.options);
     job.work = std::make_unique<Frame>(job, std::move(plan), resources_);
@@ -160,7 +160,6 @@ class JxrBackend final : public Backend {
   }
 
  private:
-  Resources resources_;
   unsigned threads_;
   Recycler<jxr::Plan> plans_;
 };

@@ -39,17 +39,14 @@ void FrameOutput::enqueue(uint8_t* uploaded, cudaStream_t stream) const {
   if (!route_.is_direct()) {
     launch_pack(route_.packing(planes_, scratch(), palettes_slot_.in(uploaded), tables_), stream);
   }
-  if (staged_bytes_ > 0) {
-    check(cudaMemcpyAsync(pinned_.get(), device_.get(), staged_bytes_, cudaMemcpyDeviceToHost,
-                          stream),
-          "downloading a frame");
-  }
+  if (staged_bytes_ > 0) copy_to_host(pinned_.get(), device_.get(), staged_bytes_, stream);
 }
 
 void FrameOutput::deliver(TaskGroup& workers) const {
   // One core copies a fraction of what the bus brings, so each plane is cut into slices.
   constexpr size_t kSlices = 4;
   if (staged_bytes_ == 0) return;
+  thread_counts()[Counter::host_copied_bytes] += staged_bytes_;
   workers.for_each(planes_.size() * kSlices, [this](size_t task) {
     const size_t plane = task / kSlices;
     const size_t slice = task % kSlices;

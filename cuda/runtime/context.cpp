@@ -3,6 +3,22 @@
 
 namespace cudaintra::cuda {
 
+Counts& thread_counts() {
+  thread_local Counts counts;
+  return counts;
+}
+
+void copy_to_device(void* device, const void* host, size_t bytes, cudaStream_t stream) {
+  check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream), "uploading");
+  ++thread_counts()[Counter::uploads];
+  thread_counts()[Counter::uploaded_bytes] += bytes;
+}
+
+void copy_to_host(void* host, const void* device, size_t bytes, cudaStream_t stream) {
+  check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream), "downloading");
+  thread_counts()[Counter::downloaded_bytes] += bytes;
+}
+
 Context::Context(void* handle, std::shared_ptr<void> owner)
     : handle_(handle), owner_(std::move(owner)) {
   const ContextGuard guard(*this);

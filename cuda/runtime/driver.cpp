@@ -3,6 +3,8 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include <array>
+
 #include "codec/error.hpp"
 
 namespace cudaintra::cuda::driver {
@@ -31,6 +33,8 @@ class Driver {
       find<decltype(cuDevicePrimaryCtxRelease)>("cuDevicePrimaryCtxRelease_v2");
   decltype(cuCtxPushCurrent)* const push = find<decltype(cuCtxPushCurrent)>("cuCtxPushCurrent_v2");
   decltype(cuCtxPopCurrent)* const pop = find<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent_v2");
+  decltype(cuPointerGetAttributes)* const pointer_attributes =
+      find<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
 
  private:
   static void* open() {
@@ -70,6 +74,23 @@ void push_context(void* context) {
 void pop_context() noexcept {
   CUcontext popped = nullptr;
   loaded().pop(&popped);
+}
+
+PointerFacts describe_pointer(const void* address) {
+  std::array attributes{CU_POINTER_ATTRIBUTE_MEMORY_TYPE,      CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                        CU_POINTER_ATTRIBUTE_CONTEXT,          CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL,
+                        CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, CU_POINTER_ATTRIBUTE_RANGE_SIZE};
+  PointerFacts facts;
+  unsigned type = 0;
+  unsigned is_managed = 0;
+  std::array<void*, attributes.size()> values{&type,         &is_managed,  &facts.context,
+                                              &facts.device, &facts.begin, &facts.size};
+  loaded().check(loaded().pointer_attributes(attributes.size(), attributes.data(), values.data(),
+                                             reinterpret_cast<CUdeviceptr>(address)),
+                 "asking about a pointer");
+  facts.is_on_device = type == CU_MEMORYTYPE_DEVICE;
+  facts.is_managed = is_managed != 0;
+  return facts;
 }
 
 }  // namespace cudaintra::cuda::driver

@@ -2,6 +2,7 @@
 // use, so that the plugin loads without one.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 namespace cudaintra::cuda::driver {
@@ -12,5 +13,18 @@ std::shared_ptr<void> retain_primary_context(int device);
 /// Throws Error.
 void push_context(void* context);
 void pop_context() noexcept;
+
+/// All zero for memory that CUDA does not know.
+struct PointerFacts {
+  bool is_on_device = false, is_managed = false;
+  void* context = nullptr;
+  int device = 0;
+  /// Of the allocation.
+  uintptr_t begin = 0;
+  size_t size = 0;
+};
+
+/// Throws Error.
+PointerFacts describe_pointer(const void* address);
 
 }  // namespace cudaintra::cuda::driver

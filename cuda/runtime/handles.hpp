@@ -15,6 +15,13 @@ inline void check(cudaError_t result, const char* what) {
   if (result != cudaSuccess) fail(Fault::device, what, " failed: ", cudaGetErrorString(result));
 }
 
+/// What this thread has asked of the device, until its lane adds that to the decoder's counters.
+Counts& thread_counts();
+
+/// The host's side is pinned memory.
+void copy_to_device(void* device, const void* host, size_t bytes, cudaStream_t stream);
+void copy_to_host(void* host, const void* device, size_t bytes, cudaStream_t stream);
+
 /// Every runtime call needs one of these. Without it the runtime would open the primary context,
 /// which may not be the pipeline's.
 class ContextGuard {
@@ -60,12 +67,12 @@ inline Stream make_stream(const Context& context, Priority priority) {
   return Stream(stream, {&context});
 }
 
-/// A thread that waits for the event sleeps rather than spins.
-inline Event make_event(const Context& context) {
+/// By default, a thread that waits for the event sleeps rather than spins.
+inline Event make_event(const Context& context,
+                        unsigned flags = cudaEventDisableTiming | cudaEventBlockingSync) {
   const ContextGuard guard(context);
   cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming | cudaEventBlockingSync),
-        "creating an event");
+  check(cudaEventCreateWithFlags(&event, flags), "creating an event");
   return Event(event, {&context});
 }
 

@@ -19,6 +19,7 @@ void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, cudaStream_t s
   config.blockDim = block;
   config.stream = stream;
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "launching a kernel");
+  ++thread_counts()[Counter::launches];
 }
 
 /// All 32 lanes must make these calls together. Thread blocks that use them are one-dimensional.

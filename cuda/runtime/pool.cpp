@@ -8,8 +8,9 @@
 
 namespace cudaintra::cuda {
 
-Pool::Pool(std::shared_ptr<Context> context, Kind kind, uint64_t limit)
-    : context_(std::move(context)), kind_(kind), limit_(limit) {}
+Pool::Pool(std::shared_ptr<Context> context, Kind kind, uint64_t limit,
+           std::shared_ptr<Counters> counters)
+    : context_(std::move(context)), kind_(kind), limit_(limit), counters_(std::move(counters)) {}
 
 Pool::~Pool() {
   trim(0);
@@ -43,7 +44,7 @@ Pool::Block Pool::acquire(size_t bytes) {
 }
 
 uint8_t* Pool::reserve(Block& block, size_t bytes) {
-  if (!block || block.get_deleter().size < bytes) {
+  if (!block || size_of(block) < bytes) {
     block.reset();
     block = acquire(bytes);
   }
@@ -60,6 +61,7 @@ void Pool::trim(uint64_t limit) {
   while (total_ > limit && !idle_.empty()) {
     const auto smallest = idle_.extract(idle_.begin());
     total_ -= smallest.key();
+    counters_->subtract(held_counter(), smallest.key());
     lock.unlock();
     try_in(*context_,
            [&] { return (kind_ == Kind::device ? cudaFree : cudaFreeHost)(smallest.mapped()); });
@@ -78,10 +80,13 @@ uint8_t* Pool::allocate(size_t size) {
                                    : cudaHostAlloc(&data, size, cudaHostAllocDefault);
     if (result == cudaErrorMemoryAllocation) continue;
     check(result, "allocating memory");
+    counters_->add(Counter::allocations);
+    const uint64_t held = counters_->add(held_counter(), size);
+    if (kind_ == Kind::device) counters_->raise_to(Counter::peak_bytes, held);
     return static_cast<uint8_t*>(data);
   }
-  fail(Fault::over_limit, "out of ", kind_ == Kind::device ? "GPU" : "pinned host", " memory for ",
-       size, " bytes");
+  throw OutOfMemory(concat("out of ", kind_ == Kind::device ? "GPU" : "pinned host", " memory for ",
+                           size, " bytes"));
 }
 
 }  // namespace cudaintra::cuda

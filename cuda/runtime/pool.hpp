@@ -25,12 +25,13 @@ class Pool : public std::enable_shared_from_this<Pool> {
   using Block = std::unique_ptr<uint8_t, Return>;
 
   /// Idle memory is freed rather than let the total pass `limit`.
-  Pool(std::shared_ptr<Context> context, Kind kind, uint64_t limit);
+  Pool(std::shared_ptr<Context> context, Kind kind, uint64_t limit,
+       std::shared_ptr<Counters> counters);
   ~Pool();
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
 
-  /// Thread-safe. Throws Error.
+  /// Thread-safe. Throws OutOfMemory, or another Error.
   Block acquire(size_t bytes);
 
   /// Replaces the block if it is too small; its contents are then lost.
@@ -40,14 +41,22 @@ class Pool : public std::enable_shared_from_this<Pool> {
   /// share.
   static size_t allocation_size(size_t bytes);
 
- private:
-  void put_back(uint8_t* data, size_t size);
+  static size_t size_of(const Block& block) { return block ? block.get_deleter().size : 0; }
+
+  /// Frees idle memory until the total is within `limit`.
   void trim(uint64_t limit);
+
+ private:
+  [[nodiscard]] Counter held_counter() const {
+    return kind_ == Kind::device ? Counter::pooled_bytes : Counter::pinned_bytes;
+  }
+  void put_back(uint8_t* data, size_t size);
   uint8_t* allocate(size_t size);
 
   std::shared_ptr<Context> context_;
   Kind kind_;
   uint64_t limit_;
+  std::shared_ptr<Counters> counters_;
   std::mutex mutex_;
   std::multimap<size_t, uint8_t*> idle_;
   uint64_t total_ = 0;

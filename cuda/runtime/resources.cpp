@@ -2,10 +2,8 @@
 
 #include "codec/host_budget.hpp"
 #include "codec/pixels.hpp"
-#include "cuda/runtime/handles.hpp"
 
 namespace cudaintra::cuda {
-namespace {
 
 uint64_t device_budget(const Context& context, const Limits& limits) {
   if (limits.device_bytes != 0) return limits.device_bytes;
@@ -16,20 +14,27 @@ uint64_t device_budget(const Context& context, const Limits& limits) {
   return std::min(total / 6, free / 2);
 }
 
-}  // namespace
-
-Resources::Resources(std::shared_ptr<Context> shared_context, const Limits& limits)
+Resources::Resources(std::shared_ptr<Context> shared_context, const Limits& limits, unsigned lanes)
     : context(std::move(shared_context)),
       budget{device_budget(*context, limits), host_budget(limits)},
-      device(std::make_shared<Pool>(context, Pool::Kind::device, budget.device_bytes)),
-      pinned(std::make_shared<Pool>(context, Pool::Kind::pinned, budget.host_bytes)),
-      tables(device->acquire(sizeof(ColorTables))) {
-  const Stream stream = make_stream(*context, Priority::normal);
+      time_stages(limits.time_stages),
+      device(std::make_shared<Pool>(context, Pool::Kind::device, budget.device_bytes, counters)),
+      pinned(std::make_shared<Pool>(context, Pool::Kind::pinned, budget.host_bytes, counters)),
+      tables(device->acquire(sizeof(ColorTables))),
+      tracks(std::make_unique<Tracks>(*context, lanes)) {
+  const Tracks::Lease track(*tracks);
   const ContextGuard guard(*context);
   check(cudaMemcpyAsync(tables.get(), &cudaintra::color_tables(), sizeof(ColorTables),
-                        cudaMemcpyHostToDevice, stream.get()),
+                        cudaMemcpyHostToDevice, track.entropy_stream()),
         "uploading tables");
-  check(cudaStreamSynchronize(stream.get()), "uploading tables");
+  check(cudaStreamSynchronize(track.entropy_stream()), "uploading tables");
+  counters->add(Counter::table_uploads);
+}
+
+void DeviceBackend::release_idle_memory() {
+  resources_.tracks->drop_scratch();
+  resources_.device->trim(0);
+  resources_.pinned->trim(0);
 }
 
 }  // namespace cudaintra::cuda

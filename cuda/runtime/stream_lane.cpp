@@ -1,15 +1,38 @@
 #include "cuda/runtime/stream_lane.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cudaintra::cuda {
 
 StreamLane::StreamLane(const Resources& resources)
     : resources_(resources),
-      entropy_stream_(make_stream(*resources.context, Priority::normal)),
-      pixel_stream_(make_stream(*resources.context, Priority::high)),
       link_(make_event(*resources.context)),
-      done_(make_event(*resources.context)) {}
+      done_(make_event(*resources.context)),
+      clock_(*resources.context, resources.time_stages) {}
+
+void StreamLane::submit(std::span<Job* const> batch) {
+  const TraceRange range("cudaintra submit");
+  const ContextGuard guard(*resources_.context);
+  const std::lock_guard lock(track_.emplace(*resources_.tracks).queuing());
+  enqueue(batch);
+  check(cudaEventRecord(done_.get(), track_->pixel_stream()), "recording an event");
+  resources_.counters->add(std::exchange(thread_counts(), {}));
+}
+
+void StreamLane::finish(std::span<Job* const> batch) {
+  const ContextGuard guard(*resources_.context);
+  {
+    const TraceRange range("cudaintra wait");
+    ++thread_counts()[Counter::host_waits];
+    check(cudaEventSynchronize(done_.get()), "decoding");
+  }
+  track_.reset();
+  clock_.read(thread_counts());
+  const TraceRange range("cudaintra collect");
+  collect(batch);
+  resources_.counters->add(std::exchange(thread_counts(), {}));
+}
 
 void StreamLane::order_before(void* stream) {
   const ContextGuard guard(*resources_.context);
@@ -18,37 +41,43 @@ void StreamLane::order_before(void* stream) {
 }
 
 bool StreamLane::settle() noexcept {
-  return try_in(*resources_.context,
-                [this] { return cudaStreamSynchronize(entropy_stream_.get()); }) &&
-         try_in(*resources_.context, [this] { return cudaStreamSynchronize(pixel_stream_.get()); });
+  if (!track_) return true;
+  for (cudaStream_t stream : {track_->entropy_stream(), track_->pixel_stream()}) {
+    if (!try_in(*resources_.context, [stream] { return cudaStreamSynchronize(stream); })) {
+      return false;
+    }
+  }
+  track_.reset();
+  return true;
+}
+
+void StreamLane::make_pixel_stream_wait_for(cudaEvent_t event) {
+  check(cudaStreamWaitEvent(track_->pixel_stream(), event, 0), "waiting for an event");
 }
 
 /// A wait holds on to what the event stood for at the time, so one event serves every wait.
 void StreamLane::make_pixel_stream_wait_for(cudaStream_t stream) {
   check(cudaEventRecord(link_.get(), stream), "recording an event");
-  check(cudaStreamWaitEvent(pixel_stream_.get(), link_.get(), 0), "waiting for an event");
+  make_pixel_stream_wait_for(link_.get());
 }
 
 void StreamLane::enter_pixel_stream() {
-  make_pixel_stream_wait_for(entropy_stream_.get());
+  make_pixel_stream_wait_for(track_->entropy_stream());
 }
 
 void StreamLane::fence_destinations(std::span<Job* const> batch) {
   fenced_.clear();
   for (const Job* job : batch) {
-    void* readers = job->destination.readers;
-    if (!job->destination.on_device || std::ranges::count(fenced_, readers) > 0) continue;
-    fenced_.push_back(readers);
-    make_pixel_stream_wait_for(static_cast<cudaStream_t>(readers));
+    const Destination& destination = job->destination;
+    void* fence = destination.ready != nullptr ? destination.ready : destination.readers;
+    if (!destination.on_device || std::ranges::count(fenced_, fence) > 0) continue;
+    fenced_.push_back(fence);
+    if (destination.ready != nullptr) {
+      make_pixel_stream_wait_for(static_cast<cudaEvent_t>(fence));
+    } else {
+      make_pixel_stream_wait_for(static_cast<cudaStream_t>(fence));
+    }
   }
-}
-
-void StreamLane::mark_done() {
-  check(cudaEventRecord(done_.get(), pixel_stream_.get()), "recording an event");
-}
-
-void StreamLane::wait_until_done() {
-  check(cudaEventSynchronize(done_.get()), "decoding");
 }
 
 }  // namespace cudaintra::cuda

@@ -1,38 +1,54 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "cuda/runtime/handles.hpp"
 #include "cuda/runtime/resources.hpp"
+#include "cuda/runtime/stage_clock.hpp"
 
 namespace cudaintra::cuda {
 
-/// The streams and events of one lane, whatever the codec.
-///
-/// A batch starts on the entropy stream, whose kernels run for milliseconds, and ends on the pixel
-/// stream. That one has priority, so its short kernels do not queue behind other lanes' long ones.
+/// What the lanes of every codec share: a track for each batch, its events and its counters.
 class StreamLane : public Lane {
  public:
+  void submit(std::span<Job* const> batch) final;
+  void finish(std::span<Job* const> batch) final;
   void order_before(void* stream) final;
   bool settle() noexcept final;
 
  protected:
   explicit StreamLane(const Resources& resources);
 
-  /// These need the context to be current.
+  /// Queues the batch, ending on the pixel stream. The context is current.
+  virtual void enqueue(std::span<Job* const> batch) = 0;
+  /// Takes the batch's results to its jobs, once the device is done.
+  virtual void collect(std::span<Job* const> batch) = 0;
+
+  // For `enqueue`.
+  [[nodiscard]] Tracks::Lease& track() { return *track_; }
+  /// Names and times what `queue` puts on the stream, which it is given.
+  template <typename Queue>
+  void stage(Stage which, const Queue& queue) {
+    cudaStream_t stream =
+        which <= Stage::entropy ? track_->entropy_stream() : track_->pixel_stream();
+    const TraceRange range(which);
+    clock_.start(which, stream);
+    queue(stream);
+    clock_.stop(which, stream);
+  }
   void enter_pixel_stream();
   /// Holds back the pixel stream until earlier readers of the batch's destinations are done.
   void fence_destinations(std::span<Job* const> batch);
-  void mark_done();
-  void wait_until_done();
 
   const Resources& resources_;
-  Stream entropy_stream_, pixel_stream_;
 
  private:
+  void make_pixel_stream_wait_for(cudaEvent_t event);
   void make_pixel_stream_wait_for(cudaStream_t stream);
 
   Event link_, done_;
+  StageClock clock_;
+  std::optional<Tracks::Lease> track_;
   std::vector<void*> fenced_;
 };
 

@@ -31,8 +31,7 @@ void Upload::stage(Pool& pool) {
 }
 
 void Upload::send(uint8_t* device, cudaStream_t stream) const {
-  check(cudaMemcpyAsync(device, staged_.get(), size(), cudaMemcpyHostToDevice, stream),
-        "uploading");
+  copy_to_device(device, staged_.get(), size(), stream);
 }
 
 }  // namespace cudaintra::cuda

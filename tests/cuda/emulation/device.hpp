@@ -10,8 +10,19 @@ struct Device {
   std::atomic<uint64_t> calls = 0;
   /// The call that brings `calls` to this number fails. Zero for none.
   std::atomic<uint64_t> failing_call = 0;
+  /// Whether every later call fails too, as after a fault in a kernel.
+  std::atomic<bool> stays_failed = false;
+  /// Allocations that would take `device_bytes` past this fail.
+  std::atomic<uint64_t> capacity = UINT64_MAX;
+  /// While set, the device seems to finish nothing: threads that wait for it block.
+  std::atomic<bool> is_held = false;
   std::atomic<uint64_t> allocations = 0;
   std::atomic<uint64_t> device_bytes = 0, peak_device_bytes = 0;
+
+  void let_go() {
+    is_held = false;
+    is_held.notify_all();
+  }
 };
 
 Device& device();

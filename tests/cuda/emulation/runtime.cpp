@@ -1,8 +1,11 @@
 #include <cuda_runtime.h>
-#include <malloc.h>
 
+#include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <map>
+#include <mutex>
+#include <vector>
 
 #include "codec/error.hpp"
 #include "cuda/runtime/driver.hpp"
@@ -11,14 +14,33 @@
 // NOLINTBEGIN(readability-identifier-naming): the names are NVIDIA's.
 
 struct CUstream_st {};
-struct CUevent_st {};
+struct CUevent_st {
+  std::chrono::steady_clock::time_point recorded;
+};
 
 using cudaintra::emulation::device;
 using cudaintra::emulation::enter_call;
 
 namespace {
 
-thread_local int pushed_contexts = 0;
+thread_local std::vector<void*> pushed_contexts;
+
+/// The device's allocations, by their addresses.
+struct Heap {
+  std::mutex mutex;
+  std::map<uintptr_t, cudaintra::cuda::driver::PointerFacts> blocks;
+};
+
+Heap& heap() {
+  static auto* const instance = new Heap;
+  return *instance;
+}
+
+cudaError_t wait_for_device() {
+  const cudaError_t result = enter_call();
+  if (result == cudaSuccess) device().is_held.wait(true);
+  return result;
+}
 
 template <typename Action>
 cudaError_t call(const Action& action) {
@@ -30,7 +52,7 @@ cudaError_t call(const Action& action) {
 /// Filled with a pattern, so that a read of what nothing wrote spoils the picture.
 void* allocate(size_t size) {
   ++device().allocations;
-  return std::memset(std::aligned_alloc(256, size), 0xCB, size);
+  return std::memset(std::aligned_alloc(256, (size + 255) / 256 * 256), 0xCB, size);
 }
 
 }  // namespace
@@ -43,24 +65,38 @@ emulation::Device& emulation::device() {
 }
 
 cudaError_t emulation::enter_call() {
-  if (pushed_contexts == 0) {
+  if (pushed_contexts.empty()) {
     std::fputs("emulated runtime: a call was made with no current context\n", stderr);
     std::abort();
   }
-  return ++device().calls == device().failing_call ? cudaErrorUnknown : cudaSuccess;
+  const uint64_t number = ++device().calls;
+  const uint64_t failing = device().failing_call;
+  const bool fails =
+      number == failing || (device().stays_failed && failing != 0 && number > failing);
+  return fails ? cudaErrorUnknown : cudaSuccess;
 }
 
 std::shared_ptr<void> cuda::driver::retain_primary_context(int device) {
   if (device != 0) fail(Fault::device, "finding GPU ", device, " failed: invalid device ordinal");
-  return std::make_shared<int>();
+  static const auto primary = std::make_shared<int>();
+  return primary;
 }
 
-void cuda::driver::push_context(void* /*context*/) {
-  ++pushed_contexts;
+void cuda::driver::push_context(void* context) {
+  pushed_contexts.push_back(context);
 }
 
 void cuda::driver::pop_context() noexcept {
-  --pushed_contexts;
+  pushed_contexts.pop_back();
+}
+
+cuda::driver::PointerFacts cuda::driver::describe_pointer(const void* address) {
+  const auto at = reinterpret_cast<uintptr_t>(address);
+  const std::lock_guard lock(heap().mutex);
+  const auto after = heap().blocks.upper_bound(at);
+  if (after == heap().blocks.begin()) return {};
+  const PointerFacts& block = std::prev(after)->second;
+  return at - block.begin < block.size ? block : PointerFacts{};
 }
 
 }  // namespace cudaintra
@@ -82,15 +118,20 @@ cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
 }
 
 cudaError_t cudaMalloc(void** data, size_t size) {
-  return call([&] {
-    *data = allocate(size);
-    const uint64_t held = device().device_bytes += malloc_usable_size(*data);
-    if (held > device().peak_device_bytes) device().peak_device_bytes = held;
-  });
+  if (const cudaError_t result = enter_call(); result != cudaSuccess) return result;
+  const std::lock_guard lock(heap().mutex);
+  if (device().device_bytes + size > device().capacity) return cudaErrorMemoryAllocation;
+  *data = allocate(size);
+  const auto begin = reinterpret_cast<uintptr_t>(*data);
+  heap().blocks[begin] = {true, false, pushed_contexts.back(), 0, begin, size};
+  const uint64_t held = device().device_bytes += size;
+  if (held > device().peak_device_bytes) device().peak_device_bytes = held;
+  return cudaSuccess;
 }
 
 cudaError_t cudaFree(void* data) {
-  device().device_bytes -= malloc_usable_size(data);
+  const std::lock_guard lock(heap().mutex);
+  device().device_bytes -= heap().blocks.extract(reinterpret_cast<uintptr_t>(data)).mapped().size;
   return cudaFreeHost(data);
 }
 
@@ -112,6 +153,14 @@ cudaError_t cudaMemsetAsync(void* target, int value, size_t size, cudaStream_t /
   return call([&] { std::memset(target, value, size); });
 }
 
+cudaError_t cudaMemset2DAsync(void* target, size_t pitch, int value, size_t width, size_t height,
+                              cudaStream_t /*stream*/) {
+  return call([&] {
+    for (size_t y = 0; y < height; ++y)
+      std::memset(static_cast<char*>(target) + y * pitch, value, width);
+  });
+}
+
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* stream, unsigned /*flags*/,
                                          int /*priority*/) {
   return call([&] { *stream = new CUstream_st; });
@@ -123,7 +172,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t /*stream*/) {
-  return enter_call();
+  return wait_for_device();
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t /*stream*/, cudaEvent_t /*event*/,
@@ -140,12 +189,24 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   return enter_call();
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t /*event*/, cudaStream_t /*stream*/) {
-  return enter_call();
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t /*stream*/) {
+  return call([&] { event->recorded = std::chrono::steady_clock::now(); });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t /*event*/) {
-  return enter_call();
+  return wait_for_device();
+}
+
+cudaError_t cudaEventQuery(cudaEvent_t /*event*/) {
+  const cudaError_t result = enter_call();
+  return result == cudaSuccess && device().is_held ? cudaErrorNotReady : result;
+}
+
+cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
+  return call([&] {
+    *milliseconds =
+        std::chrono::duration<float, std::milli>(end->recorded - start->recorded).count();
+  });
 }
 
 // NOLINTEND(readability-identifier-naming)

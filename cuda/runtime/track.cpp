@@ -1,0 +1,42 @@
+#include "cuda/runtime/track.hpp"
+
+#include <algorithm>
+
+namespace cudaintra::cuda {
+
+Tracks::Tracks(const Context& context, unsigned count) : tracks_(count) {
+  for (Track& track : tracks_) {
+    track.entropy_stream = make_stream(context, Priority::normal);
+    track.pixel_stream = make_stream(context, Priority::high);
+  }
+}
+
+void Tracks::drop_scratch() {
+  for (Track& track : tracks_) {
+    const std::lock_guard lock(track.queuing);
+    track.scratch.reset();
+  }
+}
+
+Tracks::Lease::Lease(Tracks& tracks) : tracks_(tracks) {
+  const std::lock_guard lock(tracks.mutex_);
+  track_ = &*std::ranges::min_element(tracks.tracks_, {}, &Track::batches);
+  ++track_->batches;
+}
+
+Tracks::Lease::~Lease() {
+  const std::lock_guard lock(tracks_.mutex_);
+  --track_->batches;
+}
+
+uint8_t* Tracks::Lease::reserve_scratch(Pool& pool, size_t bytes) {
+  auto& scratch = track_->scratch;
+  if (!scratch || Pool::size_of(*scratch) < bytes) {
+    scratch.reset();
+    scratch = std::make_shared<Pool::Block>(pool.acquire(bytes));
+  }
+  scratch_ = scratch;
+  return scratch_->get();
+}
+
+}  // namespace cudaintra::cuda
