@@ -1,35 +1,111 @@
+// The GObject side of every parser. GstBaseParse is no base for it: that replaces a container's
+// durations, drops a timestamp that two fields share, and holds a whole file to play it backwards.
 #include "gst/frame_parser.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "codec/error.hpp"
 #include "gst/element_class.hpp"
+#include "gst/parser/autoplug.hpp"
+#include "gst/parser/pulled_input.hpp"
+#include "gst/parser/pushed_input.hpp"
 
 namespace cudaintra::gst {
 namespace {
 
-constexpr size_t kSmallInput = size_t{256} << 10;
-constexpr size_t kLargestRequest = size_t{1} << 30;
+struct Parser {
+  Parser(GstElement* element, GstElementClass* klass, const ParserKind& kind)
+      : sink(add_pad(element, klass, "sink")),
+        source(add_pad(element, klass, "src")),
+        output(source, kind),
+        raw(sink, output),
+        pushed(sink, kind, raw, output),
+        pulled(sink, kind, raw, output) {}
+
+  static GstPad* add_pad(GstElement* element, GstElementClass* klass, const char* name) {
+    GstPad* pad = gst_pad_new_from_template(gst_element_class_get_pad_template(klass, name), name);
+    gst_element_add_pad(element, pad);
+    return pad;
+  }
+
+  [[nodiscard]] bool is_pulling() const { return GST_PAD_MODE(sink) == GST_PAD_MODE_PULL; }
+
+  GstPad* sink;
+  GstPad* source;
+  ParserOutput output;
+  RawStream raw;
+  PushedInput pushed;
+  PulledInput pulled;
+  bool disable_passthrough = false;
+};
 
 struct Instance {
-  GstBaseParse parent;
-  /// From `start` to `stop`.
-  FrameParser* parser;
+  GstElement parent;
+  Parser* parser;
 };
 
 struct Class {
-  GstBaseParseClass parent;
+  GstElementClass parent;
   const ParserKind* kind;
 };
 
-FrameParser*& parser_of(GstBaseParse* base) {
-  return reinterpret_cast<Instance*>(base)->parser;
+Parser& parser_of(void* element) {
+  return *static_cast<Instance*>(element)->parser;
 }
 
-gboolean sink_event(GstBaseParse* base, GstEvent* event) {
-  if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_STOP) parser_of(base)->flush();
-  return GST_BASE_PARSE_CLASS(g_type_class_peek(GST_TYPE_BASE_PARSE))->sink_event(base, event);
+GstElementClass& parent_class() {
+  return *static_cast<GstElementClass*>(g_type_class_peek(GST_TYPE_ELEMENT));
+}
+
+gboolean activate(GstPad* sink, GstObject* /*element*/) {
+  const Ref<GstQuery> query(gst_query_new_scheduling());
+  const bool can_pull = gst_pad_peer_query(sink, query.get()) &&
+                        gst_query_has_scheduling_mode_with_flags(query.get(), GST_PAD_MODE_PULL,
+                                                                 GST_SCHEDULING_FLAG_SEEKABLE);
+  return (can_pull && gst_pad_activate_mode(sink, GST_PAD_MODE_PULL, TRUE)) ||
+         gst_pad_activate_mode(sink, GST_PAD_MODE_PUSH, TRUE);
+}
+
+gboolean activate_mode(GstPad* sink, GstObject* element, GstPadMode mode, gboolean active) {
+  if (mode != GST_PAD_MODE_PULL) return TRUE;
+  return active ? parser_of(element).pulled.start() : gst_pad_stop_task(sink);
+}
+
+GstFlowReturn chain(GstPad* /*sink*/, GstObject* element, GstBuffer* buffer) {
+  return parser_of(element).pushed.chain(Ref<GstBuffer>(buffer));
+}
+
+gboolean sink_event(GstPad* /*sink*/, GstObject* element, GstEvent* event) {
+  Parser& parser = parser_of(element);
+  return parser.is_pulling() ? parser.pulled.on_event(Ref<GstEvent>(event))
+                             : parser.pushed.on_event(Ref<GstEvent>(event));
+}
+
+gboolean source_event(GstPad* source, GstObject* element, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK) return gst_pad_event_default(source, element, event);
+  Parser& parser = parser_of(element);
+  const Ref<GstEvent> seek(event);
+  return parser.is_pulling() ? parser.pulled.seek(event) : parser.pushed.seek(event);
+}
+
+gboolean source_query(GstPad* source, GstObject* element, GstQuery* query) {
+  Parser& parser = parser_of(element);
+  const bool is_answered = gst_pad_query_default(source, element, query);
+  return parser.raw.answer(query, is_answered);
+}
+
+GstStateChangeReturn change_state(GstElement* element, GstStateChange transition) {
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY) keep_other_parsers_away(element);
+  if (transition == GST_STATE_CHANGE_READY_TO_NULL) admit_other_parsers(element);
+  const GstStateChangeReturn result = parent_class().change_state(element, transition);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) {
+    Parser& parser = parser_of(element);
+    parser.pushed.reset();
+    parser.pulled.reset();
+    parser.raw.reset();
+    parser.output.reset();
+  }
+  return result;
 }
 
 void describe_element(GstElementClass* klass, const ParserKind& kind) {
@@ -42,131 +118,50 @@ void describe_element(GstElementClass* klass, const ParserKind& kind) {
   add_pad_templates(klass, sink.get(), source.get());
 }
 
+/// The one that applications expect of a parser.
+void install_property(GObjectClass* klass) {
+  klass->set_property = [](GObject* object, guint, const GValue* value, GParamSpec*) {
+    parser_of(object).disable_passthrough = g_value_get_boolean(value) != 0;
+  };
+  klass->get_property = [](GObject* object, guint, GValue* value, GParamSpec*) {
+    g_value_set_boolean(value, parser_of(object).disable_passthrough);
+  };
+  g_object_class_install_property(
+      klass, 1,
+      g_param_spec_boolean("disable-passthrough", "Disable passthrough",
+                           "Makes no difference, since every frame is parsed", FALSE,
+                           G_PARAM_READWRITE));
+}
+
 void class_init(void* klass, void* data) {
   const auto* kind = static_cast<const ParserKind*>(data);
   static_cast<Class*>(klass)->kind = kind;
   describe_element(GST_ELEMENT_CLASS(klass), *kind);
-
-  GstBaseParseClass* parse_class = GST_BASE_PARSE_CLASS(klass);
-  parse_class->start = [](GstBaseParse* base) -> gboolean {
-    parser_of(base) =
-        reinterpret_cast<Class*>(G_OBJECT_GET_CLASS(base))->kind->make(base).release();
-    return TRUE;
+  install_property(G_OBJECT_CLASS(klass));
+  GST_ELEMENT_CLASS(klass)->change_state = change_state;
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
+    delete &parser_of(object);
+    G_OBJECT_CLASS(&parent_class())->finalize(object);
   };
-  parse_class->stop = [](GstBaseParse* base) -> gboolean {
-    delete std::exchange(parser_of(base), nullptr);
-    return TRUE;
-  };
-  parse_class->set_sink_caps = [](GstBaseParse* base, GstCaps* caps) -> gboolean {
-    parser_of(base)->set_caps(caps);
-    return TRUE;
-  };
-  parse_class->handle_frame = [](GstBaseParse* base, GstBaseParseFrame* frame, int* /*skip*/) {
-    return parser_of(base)->handle(frame);
-  };
-  parse_class->sink_event = sink_event;
 }
 
-void instance_init(GTypeInstance* instance, void* /*klass*/) {
-  GST_PAD_SET_ACCEPT_TEMPLATE(GST_BASE_PARSE_SINK_PAD(instance));
+void instance_init(GTypeInstance* instance, void* klass) {
+  auto* self = reinterpret_cast<Instance*>(instance);
+  self->parser =
+      new Parser(&self->parent, GST_ELEMENT_CLASS(klass), *static_cast<Class*>(klass)->kind);
+  GstPad* sink = self->parser->sink;
+  GstPad* source = self->parser->source;
+  gst_pad_set_activate_function(sink, activate);
+  gst_pad_set_activatemode_function(sink, activate_mode);
+  gst_pad_set_chain_function(sink, chain);
+  gst_pad_set_event_function(sink, sink_event);
+  GST_PAD_SET_ACCEPT_TEMPLATE(sink);
+  gst_pad_set_event_function(source, source_event);
+  gst_pad_set_query_function(source, source_query);
+  gst_pad_use_fixed_caps(source);
 }
 
 }  // namespace
-
-FrameParser::FrameParser(GstBaseParse* base, std::unique_ptr<Framer> framer)
-    : base_(base), framer_(std::move(framer)), junk_(element()) {
-  set_frame_rate();
-}
-
-void FrameParser::set_caps(GstCaps* caps) {
-  upstream_.reset(gst_caps_ref(caps));
-  container_ = ContainerInfo(caps);
-  stale_ = true;
-  set_frame_rate();
-}
-
-void FrameParser::flush() {
-  framer_->reset();
-  gst_base_parse_set_min_frame_size(base_, 1);
-}
-
-GstFlowReturn FrameParser::handle(GstBaseParseFrame* frame) {
-  const MappedBuffer mapping(frame->buffer);
-  const Bytes data = mapping.bytes();
-  const Framer::Piece piece = next_piece(*frame, data);
-  if (piece.kind == Framer::Kind::incomplete) {
-    request(piece.size, data.size());
-    return GST_FLOW_OK;
-  }
-  next_offset_ += piece.size;
-  gst_base_parse_set_min_frame_size(base_, 1);
-  if (piece.kind == Framer::Kind::frame) return output(frame, data.first(piece.size));
-  if (piece.kind == Framer::Kind::junk) junk_.add(piece.size);
-  if (GST_BASE_PARSE_DRAINING(base_)) junk_.end_run();
-  return discard(frame, piece.size);
-}
-
-void FrameParser::set_frame_rate() {
-  gst_base_parse_set_frame_rate(base_, container_.rate.frames, container_.rate.seconds, 0, 0);
-}
-
-Framer::Piece FrameParser::next_piece(const GstBaseParseFrame& frame, Bytes data) {
-  if (frame.offset != next_offset_) framer_->reset();  // A seek.
-  next_offset_ = frame.offset;
-  // Two fields in one sample are one frame.
-  if (container_.has_fields && GST_CLOCK_TIME_IS_VALID(GST_BUFFER_DTS_OR_PTS(frame.buffer))) {
-    return {Framer::Kind::frame, data.size()};
-  }
-  return framer_->next(data, GST_BASE_PARSE_DRAINING(base_));
-}
-
-// The base class copies or reads all the data again for each try, so there must be few.
-void FrameParser::request(size_t needed, size_t available) {
-  const bool length_unknown = needed == available + 1;
-  if (length_unknown && available > kSmallInput) needed += available / 8;
-  needed = std::min(needed, 2 * available + kSmallInput);  // A damaged length may be huge.
-  if (GST_PAD_MODE(base_->sinkpad) == GST_PAD_MODE_PULL) {
-    needed = std::max(needed, last_frame_size_ + last_frame_size_ / 8);
-  }
-  gst_base_parse_set_min_frame_size(base_, std::min(needed, kLargestRequest));
-}
-
-// Skipping instead would flag a discontinuity after mere padding, and fail after 2 MB.
-GstFlowReturn FrameParser::discard(GstBaseParseFrame* frame, size_t size) {
-  frame->flags |= GST_BASE_PARSE_FRAME_FLAG_DROP;
-  return gst_base_parse_finish_frame(base_, frame, static_cast<int>(size));
-}
-
-GstFlowReturn FrameParser::output(GstBaseParseFrame* frame, Bytes bytes) {
-  junk_.end_run();
-  last_frame_size_ = bytes.size();
-  const uint64_t number = frames_++;
-  if (gst_pad_check_reconfigure(base_->srcpad)) stale_ = true;
-  try {
-    stale_ = !describe(frame, bytes, stale_);
-    if (stale_) {
-      return GST_PAD_IS_FLUSHING(base_->srcpad) ? GST_FLOW_FLUSHING : GST_FLOW_NOT_NEGOTIATED;
-    }
-  } catch (const Error& error) {
-    // Once there are caps the frame goes on as it is, for the decoder to report.
-    if (!gst_pad_has_current_caps(base_->srcpad)) {
-      post_warning(element(), concat("Frame ", number, " is dropped: ", error.what()));
-      return discard(frame, bytes.size());
-    }
-  }
-  return gst_base_parse_finish_frame(base_, frame, static_cast<int>(bytes.size()));
-}
-
-Ref<GstCaps> framed_caps(const char* media_type, const GstCaps* upstream) {
-  const FrameRate rate = upstream != nullptr ? ContainerInfo(upstream).rate : kDefaultFrameRate;
-  Ref<GstCaps> caps(upstream != nullptr ? gst_caps_copy(upstream)
-                                        : gst_caps_new_empty_simple(media_type));
-  GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
-  gst_structure_set_name(fields, media_type);
-  gst_structure_set(fields, "framerate", GST_TYPE_FRACTION, rate.frames, rate.seconds, "parsed",
-                    G_TYPE_BOOLEAN, TRUE, nullptr);
-  return caps;
-}
 
 void set_int(GstStructure* fields, const char* name, uint64_t value) {
   gst_structure_set(fields, name, G_TYPE_INT, static_cast<int>(std::min<uint64_t>(value, G_MAXINT)),
@@ -185,7 +180,7 @@ bool register_parser(GstPlugin* plugin, const ParserKind& kind) {
   info.class_data = &kind;
   info.instance_size = sizeof(Instance);
   info.instance_init = instance_init;
-  const GType type = g_type_register_static(GST_TYPE_BASE_PARSE, kind.type_name, &info, {});
+  const GType type = g_type_register_static(GST_TYPE_ELEMENT, kind.type_name, &info, {});
   return gst_element_register(plugin, kind.element_name, kind.rank, type) != 0;
 }
 

@@ -38,6 +38,7 @@ gst_sources = files(
 )
 subdir('archive')
 subdir('j2k')
+subdir('parser')
 gst_args = [
   '-DPACKAGE="@0@"'.format(meson.project_name()),
   '-DPACKAGE_VERSION="@0@"'.format(meson.project_version()),

@@ -7,9 +7,9 @@ namespace {
 
 gboolean register_elements(GstPlugin* plugin) {
   using namespace cudaintra::gst;
-  return register_j2k_parser(plugin) && register_j2k_decoders(plugin) &&
-         register_jxr_typefinder(plugin) && register_jxr_parser(plugin) &&
-         register_jxr_decoders(plugin);
+  return register_j2k_typefinder(plugin) && register_j2k_parser(plugin) &&
+         register_j2k_decoders(plugin) && register_jxr_typefinder(plugin) &&
+         register_jxr_parser(plugin) && register_jxr_decoders(plugin);
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #pragma once
 
 #include "codec/j2k/j2k.hpp"
-#include "gst/handles.hpp"
+#include "gst/frame_parser.hpp"
 
 namespace cudaintra::gst {
 
-/// Upstream's caps, which may be null, corrected and completed from a frame's header.
-Ref<GstCaps> parsed_caps(const j2k::Summary& summary, j2k::Wrapping wrapping,
-                         const GstCaps* upstream);
+const char* media_type(j2k::Wrapping wrapping);
+
+/// Upstream's caps, corrected and completed from the header of a frame or of its first field.
+Ref<GstCaps> parsed_caps(const j2k::Summary& summary, j2k::Wrapping wrapping, bool is_field_pair,
+                         const Neighbours& neighbours);
 
 }  // namespace cudaintra::gst

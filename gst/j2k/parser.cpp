@@ -1,6 +1,8 @@
 // j2kparse
 #include <array>
+#include <optional>
 
+#include "codec/error.hpp"
 #include "codec/j2k/framer.hpp"
 #include "gst/frame_parser.hpp"
 #include "gst/j2k/elements.hpp"
@@ -11,68 +13,106 @@ namespace {
 
 using j2k::Wrapping;
 
-Ref<GstBuffer> codestream_box_header(size_t codestream_size) {
-  std::array<uint8_t, 8> header{0, 0, 0, 0, 'j', 'p', '2', 'c'};
-  GST_WRITE_UINT32_BE(header.data(), header.size() + codestream_size);
-  return Ref<GstBuffer>(gst_buffer_new_memdup(header.data(), header.size()));
+/// Matroska and AVI have no caps for JPEG 2000. These are the codes that writers use; AVI gives
+/// them as little-endian numbers.
+const std::string kSinkCaps = concat(
+    kJ2kCaps, "; video/x-unknown, codec-id = V_JPEG2000",
+    "; video/x-unknown, fourcc = (string) { mjp2, MJP2, MJ2C, LJ2C, LJ2K, IPJ2, AVj2 }",
+    "; video/x-avi-unknown, fourcc = (int) { ", GST_STR_FOURCC("mjp2"), ", ",
+    GST_STR_FOURCC("MJP2"), ", ", GST_STR_FOURCC("MJ2C"), ", ", GST_STR_FOURCC("LJ2C"), ", ",
+    GST_STR_FOURCC("LJ2K"), ", ", GST_STR_FOURCC("IPJ2"), ", ", GST_STR_FOURCC("AVj2"), " }");
+
+j2k::Summary inspect(Bytes frame) {
+  return j2k::inspect(frame, {.max_pixels = UINT64_MAX});
 }
 
-class J2kParser final : public FrameParser {
- public:
-  explicit J2kParser(GstBaseParse* base) : FrameParser(base, j2k::make_framer()) {}
+/// A frame's one picture, or its two fields.
+std::vector<Bytes> pictures_in(Bytes frame) {
+  const auto framer = j2k::make_framer();
+  framer->trust_lengths();
+  std::vector<Bytes> pictures;
+  while (!frame.empty() && pictures.size() < 2) {
+    const auto [kind, size] = framer->next(frame, true);
+    if (kind == Framer::Kind::frame) pictures.push_back(frame.first(size));
+    frame = frame.subspan(size);
+  }
+  return pictures;
+}
 
- private:
-  bool describe(GstBaseParseFrame* frame, Bytes bytes, bool stale) override {
-    const j2k::Summary summary = j2k::inspect(bytes, {.max_pixels = UINT64_MAX});
-    if ((stale || !is_announced(summary)) && !announce(summary)) return false;
-    if (wrapping_ != summary.wrapping) {
-      rewrap(frame, summary.codestream.data() - bytes.data(), bytes.size());
+/// Whether the picture would look wrong without its JP2 boxes, whatever the caps say.
+bool needs_boxes(const ImageInfo& image) {
+  for (size_t i = 0; i < image.channels.size(); ++i) {
+    if (image.channels[i].component != i || !image.channels[i].palette.empty()) return true;
+  }
+  return !image.icc_profile.empty();
+}
+
+bool takes(const GstCaps* downstream, Wrapping wrapping) {
+  const Ref<GstCaps> caps(gst_caps_new_empty_simple(media_type(wrapping)));
+  return gst_caps_can_intersect(downstream, caps.get()) != 0;
+}
+
+Wrapping choose_wrapping(const j2k::Summary& summary, const Neighbours& neighbours) {
+  if (neighbours.is_blind && !needs_boxes(summary.image)) return Wrapping::codestream;
+  const GstCaps* downstream = neighbours.downstream;
+  if (takes(downstream, Wrapping::jp2_file) && takes(downstream, summary.wrapping)) {
+    return summary.wrapping;
+  }
+  // A muxer's order counts: mj2mux also offers to take bare codestreams, and spoils them.
+  for (unsigned i = 0; i < gst_caps_get_size(downstream); ++i) {
+    for (const Wrapping wrapping : {Wrapping::codestream, Wrapping::jp2c_box}) {
+      if (gst_structure_has_name(gst_caps_get_structure(downstream, i), media_type(wrapping))) {
+        return wrapping;
+      }
     }
-    return true;
   }
+  return summary.wrapping;
+}
 
-  [[nodiscard]] bool is_announced(const j2k::Summary& summary) const {
-    return announced_.image == summary.image && announced_.wrapping == summary.wrapping &&
-           announced_.capabilities == summary.capabilities;
+Bytes codestream_of(Bytes picture) {
+  try {
+    return inspect(picture).codestream;
+  } catch (const Error&) {
+    return picture;  // A damaged second field.
   }
+}
 
-  bool announce(const j2k::Summary& summary) {
-    const Ref<GstCaps> downstream(gst_pad_peer_query_caps(source_pad(), nullptr));
-    for (const Wrapping wrapping : {summary.wrapping, Wrapping::codestream, Wrapping::jp2c_box}) {
-      const Ref<GstCaps> caps = parsed_caps(summary, wrapping, upstream_caps());
-      if (!gst_caps_can_intersect(downstream.get(), caps.get())) continue;
-      if (!gst_pad_set_caps(source_pad(), caps.get())) return false;
-      announced_ = summary;
-      wrapping_ = wrapping;
-      return true;
+Ref<GstBuffer> rewrap(GstBuffer* frame, Bytes bytes, Wrapping wrapping) {
+  Ref<GstBuffer> out(gst_buffer_new());
+  gst_buffer_copy_into(out.get(), frame, GST_BUFFER_COPY_METADATA, 0, -1);
+  for (const Bytes picture : pictures_in(bytes)) {
+    const Bytes codestream = codestream_of(picture);
+    if (wrapping == Wrapping::jp2c_box) {
+      std::array<uint8_t, 8> header{0, 0, 0, 0, 'j', 'p', '2', 'c'};
+      GST_WRITE_UINT32_BE(header.data(), header.size() + codestream.size());
+      out.reset(
+          gst_buffer_append(out.release(), gst_buffer_new_memdup(header.data(), header.size())));
     }
-    return false;
+    gst_buffer_copy_into(out.get(), frame, GST_BUFFER_COPY_MEMORY, codestream.data() - bytes.data(),
+                         codestream.size());
   }
+  return out;
+}
 
-  void rewrap(GstBaseParseFrame* frame, size_t begin, size_t end) const {
-    GstBuffer* out =
-        gst_buffer_copy_region(frame->buffer, GST_BUFFER_COPY_MEMORY, begin, end - begin);
-    if (wrapping_ == Wrapping::jp2c_box) {
-      out = gst_buffer_append(codestream_box_header(end - begin).release(), out);
-    }
-    gst_buffer_copy_into(out, frame->buffer, GST_BUFFER_COPY_METADATA, 0, -1);
-    frame->out_buffer = out;
-  }
+ParsedFrame describe(GstBuffer* frame, const Neighbours& neighbours) {
+  const MappedBuffer mapping(frame);
+  const Bytes bytes = mapping.bytes();
+  const j2k::Summary summary = inspect(bytes);
+  const Wrapping wrapping = choose_wrapping(summary, neighbours);
+  return {wrapping == summary.wrapping ? Ref<GstBuffer>(gst_buffer_ref(frame))
+                                       : rewrap(frame, bytes, wrapping),
+          parsed_caps(summary, wrapping, pictures_in(bytes).size() > 1, neighbours)};
+}
 
-  /// The frame that the source caps were made from. Its `codestream` is stale.
-  j2k::Summary announced_;
-  Wrapping wrapping_ = Wrapping::codestream;
-};
-
-constexpr ParserKind kParser{
+const ParserKind kParser{
     .element_name = "j2kparse",
     .type_name = "GstCudaIntraJ2kParse",
     .codec_name = "JPEG 2000",
-    .sink_caps = kJ2kCaps,
+    .sink_caps = kSinkCaps.c_str(),
     .source_caps = kJ2kCaps,
-    // Autoplugging would put jpeg2000parse behind it, which drops caps fields and cuts frames.
-    .rank = GST_RANK_NONE,
-    .make = make_parser<J2kParser>,
+    .rank = GST_RANK_PRIMARY + 1,
+    .make_framer = j2k::make_framer,
+    .describe = describe,
 };
 
 }  // namespace

@@ -9,26 +9,17 @@
 namespace cudaintra::gst {
 namespace {
 
-class JxrParser final : public FrameParser {
- public:
-  explicit JxrParser(GstBaseParse* base) : FrameParser(base, jxr::make_framer()) {}
-
- private:
-  bool describe(GstBaseParseFrame* /*frame*/, Bytes bytes, bool stale) override {
-    const jxr::Summary summary = jxr::inspect(bytes, {.max_pixels = UINT64_MAX});
-    Ref<GstCaps> caps = framed_caps(kJxrMediaType, upstream_caps());
-    GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
-    set_int(fields, "width", summary.image.width);
-    set_int(fields, "height", summary.image.height);
-    set_text(fields, "pixel-format", std::string(summary.layout.name).c_str());
-    set_text(fields, "alpha", name_of(summary.alpha));
-    if (!stale && gst_caps_is_equal(caps.get(), announced_.get())) return true;
-    announced_ = std::move(caps);
-    return gst_pad_set_caps(source_pad(), announced_.get()) != 0;
-  }
-
-  Ref<GstCaps> announced_;
-};
+ParsedFrame describe(GstBuffer* frame, const Neighbours& neighbours) {
+  const MappedBuffer mapping(frame);
+  const jxr::Summary summary = jxr::inspect(mapping.bytes(), {.max_pixels = UINT64_MAX});
+  Ref<GstCaps> caps(gst_caps_copy(neighbours.upstream));
+  GstStructure* fields = gst_caps_get_structure(caps.get(), 0);
+  set_int(fields, "width", summary.image.width);
+  set_int(fields, "height", summary.image.height);
+  set_text(fields, "pixel-format", std::string(summary.layout.name).c_str());
+  set_text(fields, "alpha", name_of(summary.alpha));
+  return {Ref<GstBuffer>(gst_buffer_ref(frame)), std::move(caps)};
+}
 
 constexpr ParserKind kParser{
     .element_name = "jxrparse",
@@ -37,7 +28,8 @@ constexpr ParserKind kParser{
     .sink_caps = kJxrCaps,
     .source_caps = kJxrMediaType,
     .rank = GST_RANK_PRIMARY,
-    .make = make_parser<JxrParser>,
+    .make_framer = jxr::make_framer,
+    .describe = describe,
 };
 
 }  // namespace

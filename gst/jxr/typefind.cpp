@@ -1,13 +1,9 @@
 #include "codec/jxr/framer.hpp"
-#include "gst/handles.hpp"
+#include "gst/frame_parser.hpp"
 #include "gst/jxr/elements.hpp"
 
 namespace cudaintra::gst {
 namespace {
-
-/// The MPEG and H.264 typefinders see their start codes in most JPEG XR files. The search ends at
-/// the first certain answer, so ours is asked before theirs.
-constexpr unsigned kRank = GST_RANK_PRIMARY + 100;
 
 void find_type(GstTypeFind* find, void* /*data*/) {
   const uint8_t* start = gst_type_find_peek(find, 0, jxr::kSignatureBytes);
@@ -20,8 +16,8 @@ void find_type(GstTypeFind* find, void* /*data*/) {
 
 bool register_jxr_typefinder(GstPlugin* plugin) {
   const Ref<GstCaps> caps(gst_caps_new_empty_simple(kJxrMediaType));
-  return gst_type_find_register(plugin, kJxrMediaType, kRank, find_type, "jxr,wdp,hdp", caps.get(),
-                                nullptr, nullptr) != 0;
+  return gst_type_find_register(plugin, kJxrMediaType, kTypefinderRank, find_type, "jxr,wdp,hdp",
+                                caps.get(), nullptr, nullptr) != 0;
 }
 
 }  // namespace cudaintra::gst

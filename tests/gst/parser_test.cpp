@@ -1,3 +1,5 @@
+#include <random>
+
 #include "tests/gst/pipeline.hpp"
 
 namespace cudaintra::test {
@@ -93,6 +95,89 @@ TEST(Parser, WarnsOfBytesBetweenFrames) {
   pipeline.end();
   EXPECT_EQ(bytes_of(pipeline.pull_all()), bytes_of(clip));
   EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "Skipped 300 bytes"));
+}
+
+TEST(Parser, FindsTheSameFramesInAnyStampedChunks) {
+  const Clip clip = make_clip(8);
+  const Data stream = concatenate(clip);
+  std::mt19937 random(1);
+  for (size_t round = 0; round < 40; ++round) {
+    Pipeline pipeline(between_app_elements("j2kparse"));
+    pipeline.play();
+    // The first chunk ends just inside the second frame.
+    size_t size = clip[0].bytes.size() + 1 + round;
+    for (size_t at = 0, index = 0; at < stream.size(); at += size, size = 1 + random() % 20000) {
+      size = std::min(size, stream.size() - at);
+      pipeline.push(to_sample(Bytes(stream).subspan(at, size), index++));
+    }
+    pipeline.end();
+    ASSERT_TRUE(bytes_of(pipeline.pull_all()) == bytes_of(clip)) << "round " << round;
+  }
+}
+
+TEST(Parser, KeepsTimesAndMetas) {
+  const Ref<GstCaps> clock(gst_caps_new_empty_simple("timestamp/x-test"));
+  for (const std::string wrapping : {"image/x-jpc", "image/x-j2c"}) {
+    Clip clip = make_clip(3);
+    clip[1].bytes.resize(500);
+    Pipeline pipeline(between_app_elements("j2kparse ! " + wrapping));
+    pipeline.play();
+    for (size_t i = 0; i < clip.size(); ++i) {
+      Ref<GstBuffer> sample = to_sample(clip[i].bytes, i / 2);
+      GST_BUFFER_DURATION(sample.get()) = 100 + i;
+      gst_buffer_add_reference_timestamp_meta(sample.get(), clock.get(), i, 0);
+      pipeline.push(std::move(sample));
+    }
+    pipeline.end();
+    const std::vector<Output> outputs = pipeline.pull_all();
+    ASSERT_EQ(outputs.size(), clip.size());
+    for (size_t i = 0; i < clip.size(); ++i) {
+      GstBuffer* buffer = outputs[i].buffer.get();
+      EXPECT_EQ(outputs[i].pts(), i / 2 * kFramePeriod);
+      EXPECT_EQ(GST_BUFFER_DURATION(buffer), 100 + i);
+      const auto* meta = gst_buffer_get_reference_timestamp_meta(buffer, clock.get());
+      EXPECT_TRUE(meta != nullptr && meta->timestamp == i);
+    }
+  }
+}
+
+TEST(Parser, KeepsBothFieldsOfAPair) {
+  const Clip fields = make_clip(2), files = make_clip(2, {.jp2 = true});
+  const Data pair = concatenate(fields);
+  for (const std::string label : {"", ", interlaced=true, field-order=bottom-field-first"}) {
+    for (const Data& sample : {pair, concatenate(files)}) {
+      Pipeline pipeline(between_app_elements("j2kparse ! image/x-jpc"));
+      pipeline.set("in", "caps", kFramedCaps + label);
+      const std::vector<Output> outputs = pipeline.run({{sample, {}}});
+      ASSERT_TRUE(bytes_of(outputs) == std::vector<Data>{pair});
+      EXPECT_EQ(outputs[0].field("fields"), "2");
+      EXPECT_EQ(outputs[0].field("height"), "68");
+      EXPECT_EQ(outputs[0].field("field-order"), label.empty() ? "" : "bottom-field-first");
+    }
+  }
+}
+
+TEST(Parser, PairsTheFieldsOfARawStream) {
+  const Clip fields = make_clip(4);
+  Pipeline pipeline(between_app_elements("j2kparse"));
+  pipeline.set("in", "caps", "image/x-jpc, framerate=25/1, fields=2");
+  pipeline.set("in", "format", "bytes");
+  pipeline.play();
+  pipeline.push_chunks(concatenate(fields), 999);
+  pipeline.end();
+  const std::vector<Output> outputs = pipeline.pull_all();
+  ASSERT_EQ(outputs.size(), 2);
+  EXPECT_TRUE(outputs[1].bytes() == concatenate({fields[2], fields[3]}));
+  EXPECT_EQ(outputs[1].pts(), kFramePeriod);
+}
+
+TEST(Parser, LeavesAnUnreadableFirstFrameToADecoderButNotToAMuxer) {
+  Clip clip = make_clip(2);
+  clip[0].bytes[1] = 0;
+  EXPECT_TRUE(bytes_of(Pipeline(between_app_elements("j2kparse")).run(clip)) == bytes_of(clip));
+  Pipeline paying(between_app_elements("j2kparse ! rtpj2kpay ! rtpj2kdepay ! j2kdec"));
+  EXPECT_EQ(pictures_of(paying.run(clip)), pictures_of(Clip{clip[1]}));
+  EXPECT_TRUE(is_one_message_with(paying.warnings(), "Frame 0 is dropped"));
 }
 
 TEST(Parser, FeedsRtpAndTheStockParser) {
