@@ -9,9 +9,9 @@ dependencies:
   - ninja
   - pkg-config
   - gstreamer=1.28
-  - gst-plugins-base
-  - gst-plugins-good
-  - gst-plugins-bad
+  - gst-plugins-base=1.28
+  - gst-plugins-good=1.28
+  - gst-plugins-bad=1.28
   - glib
   # Named by GStreamer's pkg-config files.
   - expat
