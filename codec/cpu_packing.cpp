@@ -32,6 +32,16 @@ void for_each_band(const Packing& packing, TaskGroup& workers, const Visit& visi
   });
 }
 
+void resample(const Resampling& shared, TaskGroup& workers) {
+  workers.for_each(ceil_div(shared.output.height, kRowsPerTask), [&](size_t task) {
+    const Resampling step = shared;
+    const uint32_t first = task * kRowsPerTask;
+    for (uint32_t y = first; y < std::min(first + kRowsPerTask, step.output.height); ++y) {
+      for (uint32_t x = 0; x < step.output.width; ++x) step.write_sample(x, y);
+    }
+  });
+}
+
 LightSurvey survey_light(const Packing& packing, TaskGroup& workers) {
   LightSurvey whole;
   std::mutex mutex;
@@ -57,6 +67,7 @@ void pack_light(const Packing& packing, TaskGroup& workers) {
 
 void pack_on_cpu(const OutputRoute& route, std::span<const Plane> planes, uint8_t* scratch,
                  TaskGroup& workers) {
+  for (const Resampling& step : route.resamplings(planes, scratch)) resample(step, workers);
   if (route.is_direct()) return;
   const std::vector<int32_t> palettes = route.palettes();
   const Packing packing = route.packing(planes, scratch, palettes.data(), &color_tables());

@@ -5,8 +5,8 @@
 
 namespace cudaintra {
 
-/// The last step of a frame on the CPU: makes its pixels from the route's scratch memory, unless
-/// the route is direct.
+/// The last step of a frame on the CPU: makes its pixels from the route's scratch memory, if it
+/// has any.
 void pack_on_cpu(const OutputRoute& route, std::span<const Plane> planes, uint8_t* scratch,
                  TaskGroup& workers);
 

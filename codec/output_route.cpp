@@ -5,7 +5,8 @@
 namespace cudaintra {
 namespace {
 
-/// Of each part of the scratch memory, which holds a LightSurvey and then the channels.
+/// Of each part of the scratch memory, which holds a LightSurvey, the channels and then
+/// the decoded components.
 constexpr size_t kScratchAlignment = 256;
 
 bool widens_to_full_scale(const Channel& channel, const Presentation& presentation) {
@@ -46,6 +47,18 @@ int32_t highest_value(SampleType type) {
 
 int32_t half_range(SampleType type) {
   return type.depth == 32 ? 0 : highest_value(type) + 1;
+}
+
+size_t int32_bytes(const Component& component) {
+  return round_up(sizeof(int32_t) * component.width * component.height, kScratchAlignment);
+}
+
+bool has_mean(const ImageInfo& image, size_t component) {
+  const auto is_its_palette = [&](const Channel& channel) {
+    return channel.component == component && !channel.palette.empty();
+  };
+  return image.components.front().type.encoding != Encoding::rgbe &&
+         std::ranges::none_of(image.channels, is_its_palette);
 }
 
 SampleTarget int32_target(Plane plane, SampleType type, bool keep_sign) {
@@ -115,13 +128,19 @@ size_t OutputRoute::scratch_offset(size_t channel) const {
   size_t offset = kScratchAlignment;
   for (const Channel& earlier : std::span(output_.presentation.channels).first(channel)) {
     const Component& component = output_.image.components[earlier.component];
-    offset += round_up(sizeof(int32_t) * component.width * component.height, kScratchAlignment);
+    offset += int32_bytes(component);
   }
   return offset;
 }
 
-size_t OutputRoute::scratch_bytes() const {
+size_t OutputRoute::decoded_offset() const {
   return is_direct_ ? 0 : scratch_offset(output_.presentation.channels.size());
+}
+
+size_t OutputRoute::scratch_bytes() const {
+  size_t bytes = decoded_offset();
+  for (const Component& component : output_.image.decoded) bytes += int32_bytes(component);
+  return bytes;
 }
 
 std::vector<int32_t> OutputRoute::palettes() const {
@@ -135,6 +154,36 @@ std::vector<int32_t> OutputRoute::palettes() const {
 
 void OutputRoute::aim(std::span<const Plane> planes, uint8_t* scratch,
                       std::vector<SampleTarget>& targets) const {
+  aim_output(planes, scratch, targets);
+  scratch += decoded_offset();
+  for (size_t i = 0; i < output_.image.decoded.size(); ++i) {
+    const Component& component = output_.image.decoded[i];
+    if (targets[i].data != nullptr) {
+      targets[i] = int32_target({scratch, component.width * sizeof(int32_t)}, component.type, true);
+      targets[i].offset = 0;
+    }
+    scratch += int32_bytes(component);
+  }
+}
+
+std::vector<Resampling> OutputRoute::resamplings(std::span<const Plane> planes,
+                                                 uint8_t* scratch) const {
+  const ImageInfo& image = output_.image;
+  std::vector<Resampling> steps;
+  if (image.decoded.empty()) return steps;
+  std::vector<SampleTarget> from, to;
+  aim(planes, scratch, from);
+  aim_output(planes, scratch, to);
+  for (size_t i = 0; i < to.size(); ++i) {
+    if (to[i].data == nullptr) continue;
+    steps.push_back({reinterpret_cast<const int32_t*>(from[i].data), image.decoded[i],
+                     image.components[i], to[i], image.halvings, has_mean(image, i)});
+  }
+  return steps;
+}
+
+void OutputRoute::aim_output(std::span<const Plane> planes, uint8_t* scratch,
+                             std::vector<SampleTarget>& targets) const {
   const auto& components = output_.image.components;
   targets.assign(components.size(), {});
   if (output_.format == nullptr) {

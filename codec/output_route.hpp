@@ -6,6 +6,7 @@
 
 #include "codec/job.hpp"
 #include "codec/pixels.hpp"
+#include "codec/resampling.hpp"
 
 namespace cudaintra {
 
@@ -18,7 +19,8 @@ struct PlaneSize {
 [[nodiscard]] size_t output_bytes(const OutputSpec& output);
 
 /// Components go straight to the planes where they can. Otherwise they go to scratch memory,
-/// from which a Packing makes the pixels.
+/// from which a Packing makes the pixels. A Resampling comes first if the codec cannot decode
+/// the very components.
 class OutputRoute {
  public:
   explicit OutputRoute(const OutputSpec& output);
@@ -29,15 +31,22 @@ class OutputRoute {
   /// The channels' palettes, end to end, for a backend to put where it can read them.
   [[nodiscard]] std::vector<int32_t> palettes() const;
 
-  /// Fills in a target for each component.
+  /// Fills in a target for each component that the codec decodes.
   void aim(std::span<const Plane> planes, uint8_t* scratch,
            std::vector<SampleTarget>& targets) const;
+
+  [[nodiscard]] std::vector<Resampling> resamplings(std::span<const Plane> planes,
+                                                    uint8_t* scratch) const;
 
   [[nodiscard]] Packing packing(std::span<const Plane> planes, uint8_t* scratch,
                                 const int32_t* palettes, const ColorTables* tables) const;
 
  private:
   [[nodiscard]] size_t scratch_offset(size_t channel) const;
+  /// Where the decoded components start, after the channels.
+  [[nodiscard]] size_t decoded_offset() const;
+  void aim_output(std::span<const Plane> planes, uint8_t* scratch,
+                  std::vector<SampleTarget>& targets) const;
 
   const OutputSpec& output_;
   bool is_direct_;

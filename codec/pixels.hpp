@@ -7,40 +7,9 @@
 #include "codec/pixel_format.hpp"
 #include "codec/portable.hpp"
 #include "codec/presentation.hpp"
+#include "codec/sample_target.hpp"
 
 namespace cudaintra {
-
-/// Where one component or channel is written.
-struct SampleTarget {
-  /// Null if nothing shows the component.
-  uint8_t* data = nullptr;
-  size_t pitch = 0;
-  /// The top of the component's range about zero, and what is added after clamping to it.
-  int32_t highest = 0, offset = 0;
-  /// Bytes from one sample to the next.
-  int32_t step = 0;
-  uint8_t bytes = 0;
-  uint8_t shift = 0;
-
-  /// `value` is centred on zero.
-  [[nodiscard]] HOST_DEVICE int32_t code(int32_t value) const {
-    return (clamped(value, -highest - 1, highest) + offset) << shift;
-  }
-
-  [[nodiscard]] HOST_DEVICE uint8_t* address(size_t x, size_t y) const {
-    return data + y * pitch + x * step;
-  }
-
-  HOST_DEVICE void write(uint8_t* at, int32_t code_value) const {
-    if (bytes == 1) {
-      store(at, static_cast<uint8_t>(code_value));
-    } else if (bytes == 2) {
-      store(at, static_cast<uint16_t>(code_value));
-    } else {
-      store(at, code_value);
-    }
-  }
-};
 
 /// Tables keep the CPU and the GPU equal, which their `pow` functions are not.
 struct ColorTables {

@@ -6,6 +6,7 @@
 #include "codec/j2k/j2k.hpp"
 #include "codec/j2k/markers.hpp"
 #include "codec/j2k/plan.hpp"
+#include "codec/j2k/view.hpp"
 
 namespace cudaintra::j2k {
 namespace {
@@ -15,24 +16,8 @@ bool is_cinema(uint16_t capabilities) {
   return capabilities >= 3 && capabilities <= 6;
 }
 
-template <typename Placed>
-void place(Placed& placed, const Rect& area) {
-  placed.x0 = area.x0;
-  placed.y0 = area.y0;
-  placed.width = area.width();
-  placed.height = area.height();
-}
-
-ImageInfo image_of(const MainHeader& header, unsigned reduce) {
-  if (reduce > kMaxLevels) fail(Fault::unsupported, "no image has ", reduce, " levels to discard");
-  ImageInfo image;
-  place(image, header.size.area.reduced(reduce));
-  for (const auto& [type, dx, dy] : header.size.components) {
-    const Rect area = header.size.area.subsampled(dx, dy).reduced(reduce);
-    if (area.empty())
-      fail(Fault::unsupported, "component ", image.components.size(), " has no samples");
-    place(image.components.emplace_back(Component{.dx = dx, .dy = dy, .type = type}), area);
-  }
+ImageInfo image_of(const MainHeader& header, const DecodeOptions& options) {
+  ImageInfo image = view_of(header, options);
   image.has_component_transform = header.coding.component_transform;
   image.is_cinema = is_cinema(header.size.capabilities);
   return image;
@@ -59,7 +44,7 @@ std::string describe_block_style(uint8_t style) {
 Summary inspect(Bytes frame, const DecodeOptions& options) {
   const Boxes boxes = unwrap(frame);
   const MainHeader header = read_main_header(boxes.codestream, options.max_pixels);
-  Summary summary{image_of(header, options.reduce), boxes.wrapping, boxes.codestream,
+  Summary summary{image_of(header, options), boxes.wrapping, boxes.codestream,
                   header.size.capabilities};
   read_jp2_header(boxes.header, summary.image);
   return summary;

@@ -59,8 +59,14 @@ bool PacketReader::read(const TileData& data, const CodingParameters& coding, Ti
   bodies_ = data.bodies;
   states_.assign(plan.blocks.size() - first_block_, {});
   nodes_.assign(tile.tag_nodes, {});
-  return for_each_packet(coding, tile.precincts,
-                         [this](const Precinct& precinct) { return read_packet(precinct); });
+  // What follows the last wanted packet, such as the 4K part of a cinema frame, is never read.
+  uint64_t wanted = coding.layers * std::ranges::count(tile.precincts, true, &Precinct::is_wanted);
+  const bool has_all = for_each_packet(coding, tile.precincts, [&](const Precinct& precinct) {
+    if (wanted == 0 || !read_packet(precinct)) return false;
+    wanted -= precinct.is_wanted ? 1 : 0;
+    return true;
+  });
+  return has_all || wanted == 0;
 }
 
 bool PacketReader::read_packet(const Precinct& precinct) {
@@ -170,7 +176,7 @@ void PacketReader::read_deciding_length(HeaderBits& bits, uint32_t block, uint8_
 void PacketReader::read_body(const Precinct& precinct) {
   for (const Contribution& contribution : contributions_) {
     if (contribution.length > body_.size()) fail(Fault::damaged, "a packet's data is cut short");
-    if (precinct.is_wanted) {
+    if (plan_->blocks[contribution.block].width != 0) {
       state_of(contribution.block).coder == Coder::ht ? add_ht(contribution)
                                                       : add_classic(contribution, precinct.style);
     }

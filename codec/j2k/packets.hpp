@@ -12,7 +12,8 @@ namespace cudaintra::j2k {
 /// Reused from tile to tile.
 class PacketReader {
  public:
-  /// Fills in the tile's blocks. False if the data ends between packets before the last one.
+  /// Fills in the tile's blocks. False if the data ends between packets before the last
+  /// wanted one.
   /// Throws Error at a bad packet, and leaves what came before it usable.
   bool read(const TileData& data, const CodingParameters& coding, Tile& tile, Plan& plan);
 

@@ -201,6 +201,13 @@ Quantization::Step Quantization::step(unsigned subband) const {
   return {(field >> 11) - finer, field & 0x7FF};
 }
 
+unsigned CodingParameters::fewest_levels() const {
+  unsigned levels = kMaxLevels;
+  for (const auto& component : components)
+    levels = std::min<unsigned>(levels, component.coding.levels);
+  return levels;
+}
+
 void CodingParameters::apply(std::span<const MarkerSegment> segments) {
   for (const auto& [code, body] : segments) {
     if (code == marker::kCod) apply_cod({body, "COD"}, *this);

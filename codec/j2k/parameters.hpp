@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "codec/image.hpp"
-#include "codec/j2k/rect.hpp"
+#include "codec/rect.hpp"
 
 namespace cudaintra::j2k {
 
@@ -92,6 +92,7 @@ struct CodingParameters {
 
   /// Applies one header's segments with the precedence of A.6, whatever their order.
   void apply(std::span<const MarkerSegment> segments);
+  [[nodiscard]] unsigned fewest_levels() const;
 };
 
 }  // namespace cudaintra::j2k

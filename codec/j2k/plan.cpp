@@ -3,17 +3,34 @@
 #include "codec/j2k/boxes.hpp"
 #include "codec/j2k/lifting.hpp"
 #include "codec/j2k/packets.hpp"
+#include "codec/j2k/view.hpp"
 
 namespace cudaintra::j2k {
 namespace {
+
+/// An area's room in the coefficient buffer.
+struct Samples {
+  PlaneView plane;
+  Rect area;
+  size_t sample_bytes = 0;
+
+  [[nodiscard]] PlaneView part(const Rect& inner) const {
+    if (inner.empty()) return plane;
+    const uint64_t first = (inner.y0 - area.y0) * plane.stride + inner.x0 - area.x0;
+    return {plane.offset + first * sample_bytes, plane.stride};
+  }
+};
 
 class Planner {
  public:
   void plan(Bytes frame, const DecodeOptions& options, Plan& plan) {
     plan_ = &plan;
-    reduce_ = options.reduce;
     plan.codestream = unwrap(frame).codestream;
     header_ = read_main_header(plan.codestream, options.max_pixels);
+    view_ = view_of(header_, options);
+    reduce_ = options.reduce - view_.halvings;
+    needed_.resize(view_.components.size());
+    for (size_t i = 0; i < needed_.size(); ++i) needed_[i] = needed_area(view_, i);
     read_tile_parts(header_, parts_);
 
     plan.chunks.clear();
@@ -28,12 +45,27 @@ class Planner {
   }
 
  private:
+  [[nodiscard]] bool is_needed(const Rect& tile_area) const {
+    for (size_t i = 0; i < needed_.size(); ++i) {
+      const auto& sampling = header_.size.components[i];
+      const Rect area = tile_area.subsampled(sampling.dx, sampling.dy).reduced(reduce_);
+      if (!area.within(needed_[i]).empty()) return true;
+    }
+    return false;
+  }
+
   void plan_tile(size_t index) {
+    const Rect area = header_.size.tile_area(index);
+    if (!is_needed(area)) return;
     coding_ = header_.coding;
     coding_.apply(parts_.tiles[index].segments);
-    tile_.lay_out(header_.size.tile_area(index), header_.size, coding_, reduce_, *plan_);
+    tile_.lay_out(area, header_.size, coding_, reduce_, needed_, *plan_);
     read_packets(index);
-    plan_->blocks.resize(tile_.end_wanted_block);
+    auto& blocks = plan_->blocks;
+    const auto unwanted =
+        std::ranges::remove(blocks.begin() + static_cast<ptrdiff_t>(tile_.first_block),
+                            blocks.end(), 0, &CodeBlock::width);
+    blocks.erase(unwanted.begin(), unwanted.end());
     add_tile_components();
   }
 
@@ -91,22 +123,21 @@ class Planner {
     return wide_levels;
   }
 
-  PlaneView allocate(const Rect& area, size_t sample_bytes) {
+  Samples allocate(const Rect& area, size_t sample_bytes) {
     constexpr size_t kCacheLine = 128;
     const PlaneView plane{plan_->coefficient_bytes + area.x0 % PlaneView::kAlignment * sample_bytes,
                           aligned_stride(area)};
     plan_->coefficient_bytes += round_up(plane.stride * area.height() * sample_bytes, kCacheLine);
-    return plane;
+    return {plane, area, sample_bytes};
   }
 
   void add_tile_component(size_t component, std::span<const Resolution> resolutions,
                           bool has_output_level) {
     const Rect& area = resolutions.back().area;
     if (area.empty()) return;
-    const auto& sampling = header_.size.components[component];
-    const Rect whole = header_.size.area.subsampled(sampling.dx, sampling.dy).reduced(reduce_);
-    PlaneView low = allocate(resolutions.front().area, sizeof(int32_t));
-    plan_->subbands[resolutions.front().first_subband].plane = low;
+    const Component& whole = decoded_components(view_)[component];
+    Samples low = allocate(resolutions.front().subband_rows[0], sizeof(int32_t));
+    plan_->subbands[resolutions.front().first_subband].plane = low.plane;
     plan_->tile_components.push_back({
         .component = static_cast<uint16_t>(component),
         .reversible = coding_.components[component].coding.reversible,
@@ -122,12 +153,14 @@ class Planner {
     for (const Resolution& resolution : resolutions.subspan(1)) {
       Level& level = plan_->levels.emplace_back(make_level(resolution, low));
       const bool is_inner = !has_output_level || &resolution != &resolutions.back();
-      if (is_inner) low = level.result = allocate(resolution.area, sizeof(int32_t));
+      if (!is_inner) return;
+      low = allocate(resolution.rows, sizeof(int32_t));
+      level.result = low.part(resolution.area);
     }
-    plan_->tile_components.back().samples = low;
+    plan_->tile_components.back().samples = low.part(area);
   }
 
-  Level make_level(const Resolution& resolution, PlaneView low) {
+  Level make_level(const Resolution& resolution, const Samples& low) {
     const Rect& area = resolution.area;
     const auto details = std::span(plan_->subbands).subspan(resolution.first_subband, 3);
     Level level;
@@ -136,15 +169,16 @@ class Planner {
     level.x1 = level.x0 + static_cast<int32_t>(area.width());
     level.y1 = level.y0 + static_cast<int32_t>(area.height());
     level.narrow = (wide_levels_ >> details[0].finer_levels & 1) == 0;
-    level.subbands[0] = low;
+    level.subbands[0] = low.part(subband_area(area, Orientation::ll));
     level.scales[0] = Irreversible97::gain(Orientation::ll);
     for (Subband& subband : details) {
       const auto index = static_cast<size_t>(subband.orientation);
       subband.narrow = level.narrow;
       subband.step *= Irreversible97::gain(subband.orientation);
-      subband.plane = level.subbands[index] =
-          allocate(subband_area(area, subband.orientation),
-                   level.narrow ? sizeof(int16_t) : sizeof(int32_t));
+      const Samples samples = allocate(resolution.subband_rows[index - 1],
+                                       level.narrow ? sizeof(int16_t) : sizeof(int32_t));
+      subband.plane = samples.plane;
+      level.subbands[index] = samples.part(subband_area(area, subband.orientation));
       level.scales[index] = level.narrow ? subband.step : 1;
     }
     return level;
@@ -169,6 +203,8 @@ class Planner {
   unsigned reduce_ = 0;
   uint64_t wide_levels_ = 0;
   MainHeader header_;
+  ImageInfo view_;
+  std::vector<Rect> needed_;
   TileParts parts_;
   CodingParameters coding_;
   Tile tile_;
@@ -176,11 +212,13 @@ class Planner {
 };
 
 uint64_t count_samples(const ImageInfo& image) {
+  // A region's rows are stored whole.
+  const unsigned widening = ceil_div(image.coded_width, image.region.width);
   uint64_t samples = 0;
-  for (const Component& component : image.components) {
+  for (const Component& component : decoded_components(image)) {
     samples += uint64_t{component.width} * component.height;
   }
-  return samples;
+  return samples * widening;
 }
 
 }  // namespace

@@ -84,7 +84,7 @@ struct Subband {
   bool narrow = false;
 };
 
-/// Blocks cover every subband; one with no passes is all zero.
+/// Blocks cover every subband's plane; one with no passes is all zero.
 struct CodeBlock {
   /// In samples, from the subband's first.
   uint32_t position = 0;
@@ -122,7 +122,7 @@ struct TileComponent {
   bool reversible = false;
   /// True if this and the next two go through the inverse component transform together.
   bool leads_transform = false;
-  /// Within the component, after any reduction. Never empty.
+  /// Within the decoded component. Never empty.
   uint32_t x = 0, y = 0, width = 0, height = 0;
   /// Into the plan's levels, coarsest first. The inner ones leave their result in the buffer.
   uint32_t first_level = 0, inner_levels = 0;

@@ -5,9 +5,14 @@
 
 #include "codec/j2k/limits.hpp"
 #include "codec/j2k/tag_tree.hpp"
+#include "codec/j2k/view.hpp"
 
 namespace cudaintra::j2k {
 namespace {
+
+Rect rows_of(const Rect& area, const Rect& part) {
+  return {area.x0, part.y0, area.x1, part.y1};
+}
 
 /// Lays out one resolution of one tile-component.
 class ResolutionBuilder {
@@ -24,36 +29,51 @@ class ResolutionBuilder {
         log_precinct_width_(parameters_.coding.precinct_sizes[resolution] & 15),
         log_precinct_height_(parameters_.coding.precinct_sizes[resolution] >> 4) {}
 
-  void build(bool is_wanted, Tile& tile, Plan& plan) {
-    if (is_wanted) tile.resolutions.push_back({area_, static_cast<uint32_t>(plan.subbands.size())});
-    for (unsigned i = 0; i < band_count(); ++i) add_subband(i, plan);
+  Resolution build(const Rect& window, Tile& tile, Plan& plan) {
+    const auto first_subband = static_cast<uint32_t>(plan.subbands.size());
+    for (unsigned i = 0; i < band_count(); ++i) add_subband(i, window, plan);
 
     const Rect cells = area_.cells(log_precinct_width_, log_precinct_height_);
     check_limit(tile.precincts.size() + cells.width() * cells.height(), kMaxPrecincts, "precincts");
     for (uint64_t y = cells.y0; y < cells.y1; ++y) {
-      for (uint64_t x = cells.x0; x < cells.x1; ++x) add_precinct(x, y, is_wanted, tile, plan);
+      for (uint64_t x = cells.x0; x < cells.x1; ++x) add_precinct(x, y, tile, plan);
     }
+    return {window,
+            rows_of(area_, window),
+            {bands_[0].rows, bands_[1].rows, bands_[2].rows},
+            first_subband};
   }
 
  private:
   struct Band {
-    Rect area;
+    Rect area, wanted, rows;
     uint32_t index = 0, stride = 0;
     int planes = 0;
   };
 
   [[nodiscard]] unsigned band_count() const { return resolution_ == 0 ? 1 : 3; }
 
-  void add_subband(unsigned i, Plan& plan) {
+  [[nodiscard]] Rect whole_blocks(const Rect& area) const {
+    const unsigned log_width = parameters_.coding.log_block_width;
+    const unsigned log_height = parameters_.coding.log_block_height;
+    const Rect cells = area.cells(log_width, log_height);
+    return {cells.x0 << log_width, cells.y0 << log_height, cells.x1 << log_width,
+            cells.y1 << log_height};
+  }
+
+  void add_subband(unsigned i, const Rect& window, Plan& plan) {
     const auto orientation = static_cast<Orientation>(resolution_ == 0 ? 0 : i + 1);
     const Quantization& quantization = parameters_.quantization;
     const auto step = quantization.step(resolution_ == 0 ? 0 : 3 * resolution_ - 2 + i);
     Band& band = bands_[i];
     band.area = resolution_ == 0 ? area_ : subband_area(area_, orientation);
+    band.wanted = whole_blocks(resolution_ == 0 ? window : subband_area(window, orientation))
+                      .within(band.area);
+    band.rows = rows_of(band.area, band.wanted);
     band.index = plan.subbands.size();
     band.stride = aligned_stride(band.area);
     band.planes = quantization.guard_bits + step.exponent - 1 + parameters_.roi_shift;
-    check_limit(band.stride * band.area.height(), UINT32_MAX, "samples in a subband");
+    check_limit(band.stride * band.rows.height(), UINT32_MAX, "samples in a subband");
 
     // E-3 and E-4, halved for the bit of fraction.
     const int range = sampling_.type.depth + std::popcount(static_cast<unsigned>(orientation));
@@ -68,7 +88,7 @@ class ResolutionBuilder {
     });
   }
 
-  void add_precinct(uint64_t x, uint64_t y, bool is_wanted, Tile& tile, Plan& plan) const {
+  void add_precinct(uint64_t x, uint64_t y, Tile& tile, Plan& plan) const {
     Precinct& precinct = tile.precincts.emplace_back();
     precinct.x =
         std::max(tile_area_.x0, (x << (log_precinct_width_ + finer_levels_)) * sampling_.dx);
@@ -77,20 +97,19 @@ class ResolutionBuilder {
     precinct.component = component_;
     precinct.resolution = resolution_;
     precinct.style = parameters_.coding.block_style;
-    precinct.is_wanted = is_wanted;
     for (unsigned i = 0; i < band_count(); ++i) {
-      BlockGrid& grid = precinct.grids[i] = add_blocks(bands_[i], x, y, plan);
+      const unsigned halving = resolution_ == 0 ? 0 : 1;
+      const Rect area = bands_[i].area.in_cell(x, y, log_precinct_width_ - halving,
+                                               log_precinct_height_ - halving);
+      precinct.is_wanted |= !area.within(bands_[i].wanted).empty();
+      BlockGrid& grid = precinct.grids[i] = add_blocks(bands_[i], area, plan);
       grid.first_node = tile.tag_nodes;
       grid.nodes = TagTree::count_nodes(grid.across, grid.down);
       tile.tag_nodes += 2 * grid.nodes;
     }
   }
 
-  BlockGrid add_blocks(const Band& band, uint64_t precinct_x, uint64_t precinct_y,
-                       Plan& plan) const {
-    const unsigned halving = resolution_ == 0 ? 0 : 1;
-    const Rect area = band.area.in_cell(precinct_x, precinct_y, log_precinct_width_ - halving,
-                                        log_precinct_height_ - halving);
+  BlockGrid add_blocks(const Band& band, const Rect& area, Plan& plan) const {
     // A block larger than the precinct is clipped to it, which comes to the same as B-17 and B-18.
     const unsigned log_width = parameters_.coding.log_block_width;
     const unsigned log_height = parameters_.coding.log_block_height;
@@ -103,7 +122,8 @@ class ResolutionBuilder {
     for (uint64_t y = cells.y0; y < cells.y1; ++y) {
       for (uint64_t x = cells.x0; x < cells.x1; ++x, ++block) {
         const Rect samples = area.in_cell(x, y, log_width, log_height);
-        block->position = (samples.y0 - band.area.y0) * band.stride + samples.x0 - band.area.x0;
+        if (samples.within(band.wanted).empty()) continue;
+        block->position = (samples.y0 - band.rows.y0) * band.stride + samples.x0 - band.rows.x0;
         block->subband = band.index;
         block->width = samples.width();
         block->height = samples.height();
@@ -126,6 +146,19 @@ class ResolutionBuilder {
   std::array<Band, 3> bands_;
 };
 
+using Windows = std::array<Rect, kMaxLevels + 1>;
+
+/// Of resolutions 0 to `top`, whose area this is. Each takes its LL subband from the one below.
+void find_windows(Rect area, Rect needed, unsigned top, Windows& windows) {
+  for (unsigned resolution = top + 1; resolution-- > 0;) {
+    // Joined components share their top window, even if one has no level to filter.
+    const unsigned reach = resolution > 0 || top == 0 ? kFilterReach : 0;
+    windows[resolution] = needed.within(area).padded(reach).within(area);
+    needed = subband_area(windows[resolution], Orientation::ll);
+    area = area.reduced(1);
+  }
+}
+
 }  // namespace
 
 /// B-15, one level at a time: low-pass samples have even coordinates, high-pass ones odd.
@@ -137,24 +170,24 @@ Rect subband_area(const Rect& resolution, Orientation orientation) {
 }
 
 void Tile::lay_out(const Rect& area, const ImageSize& size, const CodingParameters& coding,
-                   unsigned reduce, Plan& plan) {
+                   unsigned reduce, std::span<const Rect> needed, Plan& plan) {
   precincts.clear();
   resolutions.clear();
   tag_nodes = 0;
   first_block = plan.blocks.size();
-  for (const bool is_wanted : {true, false}) {
-    for (size_t component = 0; component < coding.components.size(); ++component) {
-      const unsigned levels = coding.components[component].coding.levels;
-      if (reduce > levels) {
-        fail(Fault::unsupported, "cannot discard ", reduce, " resolution levels: component ",
-             component, " has ", levels);
-      }
-      for (unsigned resolution = 0; resolution <= levels; ++resolution) {
-        if (is_wanted != (resolution + reduce <= levels)) continue;
-        ResolutionBuilder(area, size, coding, component, resolution).build(is_wanted, *this, plan);
-      }
+  Windows windows;
+  for (size_t component = 0; component < coding.components.size(); ++component) {
+    const auto& sampling = size.components[component];
+    const unsigned levels = coding.components[component].coding.levels;
+    const unsigned top = levels - reduce;
+    find_windows(area.subsampled(sampling.dx, sampling.dy).reduced(reduce), needed[component], top,
+                 windows);
+    for (unsigned resolution = 0; resolution <= levels; ++resolution) {
+      const Resolution built =
+          ResolutionBuilder(area, size, coding, component, resolution)
+              .build(resolution <= top ? windows[resolution] : Rect{}, *this, plan);
+      if (resolution <= top) resolutions.push_back(built);
     }
-    if (is_wanted) end_wanted_block = plan.blocks.size();
   }
 }
 

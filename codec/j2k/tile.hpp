@@ -26,13 +26,18 @@ struct Precinct {
   uint16_t next_layer = 0;
   uint8_t resolution = 0;
   uint8_t style = 0;
-  /// False if its resolution is discarded: its packets are only stepped over.
-  bool is_wanted = true;
+  /// False if none of its blocks is needed: its packets are only stepped over.
+  bool is_wanted = false;
   std::array<BlockGrid, 3> grids;
 };
 
 struct Resolution {
+  /// The window that is synthesised: what the view needs, and the filters' reach around that.
   Rect area;
+  /// What has room in memory: the window's rows, and those of each subband's blocks that it
+  /// touches. Rows are whole, so that subbands and components of one width have one stride.
+  Rect rows;
+  std::array<Rect, 3> subband_rows;
   /// Into the plan's subbands: one for resolution 0, else three.
   uint32_t first_subband = 0;
 };
@@ -48,16 +53,16 @@ inline uint32_t aligned_stride(const Rect& area) {
 struct Tile {
   /// In raster order within each resolution.
   std::vector<Precinct> precincts;
-  /// The wanted ones, component by component, coarsest first.
+  /// Those not discarded, component by component, coarsest first.
   std::vector<Resolution> resolutions;
   uint32_t tag_nodes = 0;
-  /// The tile's part of the plan's blocks starts here. Those after `end_wanted_block` belong to
-  /// discarded resolutions.
-  size_t first_block = 0, end_wanted_block = 0;
+  /// The tile's part of the plan's blocks starts here.
+  size_t first_block = 0;
 
-  /// Appends the subbands and their blocks, still empty, to the plan.
+  /// Appends the subbands and their blocks, still empty, to the plan. `needed` has an area for each
+  /// component, after `reduce` levels. A block that none of them needs has no width.
   void lay_out(const Rect& area, const ImageSize& size, const CodingParameters& coding,
-               unsigned reduce, Plan& plan);
+               unsigned reduce, std::span<const Rect> needed, Plan& plan);
 };
 
 }  // namespace cudaintra::j2k

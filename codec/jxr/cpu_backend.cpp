@@ -48,7 +48,7 @@ class CpuLane : public Lane {
     place_lowpass_planes();
     workers_.for_each(components_.size(),
                       [this](size_t i) { reconstruct_lowpass(components_[i]); });
-    write_strips(job.output->image.height);
+    write_strips();
     job.damage = tiles.plan.describe_damage(has_overflow_);
     pack_on_cpu(route, job.destination.planes, scratch, workers_);
   }
@@ -75,7 +75,9 @@ class CpuLane : public Lane {
   }
 
   /// A task writes the same rows of every group, since their samples may share cache lines.
-  void write_strips(uint32_t height) {
+  void write_strips() {
+    uint32_t height = 0;
+    for (const OutputGroup& group : groups_) height = std::max(height, group.height);
     workers_.for_each(ceil_div(height, kStripRows), [this](size_t strip) {
       const uint32_t first = strip * kStripRows;
       for (const OutputGroup& group : groups_) {

@@ -92,7 +92,6 @@ bool is_file(Bytes bytes) {
 }  // namespace
 
 Frame read_frame(Bytes bytes, const DecodeOptions& options) {
-  if (options.reduce != 0) fail(Fault::unsupported, "JPEG XR is decoded at full size only");
   Frame frame;
   frame.wrapping = is_file(bytes) ? Wrapping::file : Wrapping::codestream;
   const Directory directory = is_file(bytes) ? read_directory(bytes) : Directory{};

@@ -60,8 +60,8 @@ void read_geometry(BitReader& reader, GeometryFlags flags, uint64_t max_pixels,
   stream.tile_columns = read_tile_starts(reader, inner_columns, bits / 2);
   stream.tile_rows = read_tile_starts(reader, inner_rows, bits / 2);
   const unsigned margin_bits = flags.has_window ? 6 : 0;
-  stream.top = reader.read(margin_bits);
-  stream.left = reader.read(margin_bits);
+  stream.top = static_cast<int32_t>(reader.read(margin_bits));
+  stream.left = static_cast<int32_t>(reader.read(margin_bits));
   const uint64_t bottom = reader.read(margin_bits);
   const uint64_t right = reader.read(margin_bits);
   check_not_cut(reader);

@@ -76,8 +76,9 @@ struct Codestream {
   uint8_t orientation = 0, overlap = 0;
   OutputColor color = OutputColor::y;
   BitDepth depth = BitDepth::u8;
-  /// The window, in pixels.
-  uint32_t left = 0, top = 0, width = 0, height = 0;
+  /// The window, in pixels. It starts before the first tile once tiles have been trimmed away.
+  int32_t left = 0, top = 0;
+  uint32_t width = 0, height = 0;
   /// Where each column and row of tiles starts and the last one ends, in macroblocks.
   std::vector<uint32_t> tile_columns, tile_rows;
   /// The primary image plane, and the alpha image plane if it is interleaved.

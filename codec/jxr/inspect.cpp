@@ -1,44 +1,10 @@
 #include <limits>
 
 #include "codec/error.hpp"
-#include "codec/jxr/file_format.hpp"
+#include "codec/jxr/view.hpp"
 
 namespace cudaintra::jxr {
 namespace {
-
-ColorSpace color_space(OutputColor color) {
-  using enum ColorSpace;
-  constexpr std::array kSpaces{grey, yuv, yuv, yuv, cmyk, cmyk, unknown, rgb, rgb};
-  return kSpaces[static_cast<size_t>(color)];
-}
-
-ImageInfo image_of(const Frame& frame) {
-  const Codestream& stream = frame.image;
-  ImageInfo image;
-  image.width = stream.width;
-  image.height = stream.height;
-  image.labelled_color = color_space(stream.color);
-  image.icc_profile.assign(frame.icc_profile.begin(), frame.icc_profile.end());
-
-  const bool has_alpha = frame.alpha != AlphaMode::none;
-  for (unsigned i = 0; i < stream.output_components() + (has_alpha ? 1 : 0); ++i) {
-    const bool is_chroma = i == 1 || i == 2;
-    const uint8_t dy = is_chroma && stream.color == OutputColor::yuv420 ? 2 : 1;
-    const uint8_t dx = is_chroma && stream.color == OutputColor::yuv422 ? 2 : dy;
-    image.components.push_back({0, 0, ceil_div(image.width, dx), ceil_div(image.height, dy), dx, dy,
-                                stream.sample_type(i)});
-  }
-  image.channels = channels_of_components(image);
-  if (stream.color == OutputColor::rgbe) image.channels[3].role = Channel::Role::other;
-  if (has_alpha) {
-    const bool is_premultiplied = frame.format != nullptr
-                                      ? frame.format->has(NamedFormat::kPremultiplied)
-                                      : stream.is_premultiplied;
-    image.channels.back().role =
-        is_premultiplied ? Channel::Role::premultiplied_alpha : Channel::Role::alpha;
-  }
-  return image;
-}
 
 PixelLayout layout_of(const Frame& frame, const ImageInfo& image) {
   const Codestream& stream = frame.image;
@@ -66,7 +32,7 @@ PixelLayout layout_of(const Frame& frame, const ImageInfo& image) {
 
 Summary inspect(Bytes frame, const DecodeOptions& options) {
   const Frame parsed = read_frame(frame, options);
-  Summary summary{image_of(parsed), {}, parsed.wrapping, parsed.alpha, parsed.orientation};
+  Summary summary{view_of(parsed, options), {}, parsed.wrapping, parsed.alpha, parsed.orientation};
   summary.layout = layout_of(parsed, summary.image);
   return summary;
 }

@@ -31,34 +31,24 @@ NumberFormat number_format(const Codestream& stream, const PlaneHeader& plane, O
 }
 
 OutputGroup group_from(const Codestream& stream, const PlaneHeader& plane,
-                       std::span<const CodedComponent> components, unsigned first, unsigned count) {
+                       std::span<const CodedComponent> components, unsigned first, unsigned count,
+                       const Component& window) {
   OutputGroup group;
-  group.left = stream.left;
-  group.top = stream.top;
-  group.width = stream.width;
-  group.height = stream.height;
+  // Subsampling is by 1 or 2.
+  group.left = (stream.left >> (window.dx - 1)) + window.x0;
+  group.top = (stream.top >> (window.dy - 1)) + window.y0;
+  group.width = window.width;
+  group.height = window.height;
   group.first_source = first;
   group.source_count = count;
   group.is_scaled = plane.is_scaled;
   for (unsigned i = 0; i < count; ++i) {
     const CodedComponent& component = components[first + i];
-    group.sources[i] = {component.samples, component.log_across == 1, component.log_down == 1,
-                        plane.centering_x, plane.centering_y};
+    group.sources[i] = {component.samples, component.log_across == 1 && window.dx == 1,
+                        component.log_down == 1 && window.dy == 1, plane.centering_x,
+                        plane.centering_y};
   }
   return group;
-}
-
-/// For chroma that leaves as it was coded.
-void keep_subsampled(OutputGroup& group) {
-  Source& source = group.sources[0];
-  if (std::exchange(source.doubles_width, false)) {
-    group.left /= 2;
-    group.width = ceil_div(group.width, 2);
-  }
-  if (std::exchange(source.doubles_height, false)) {
-    group.top /= 2;
-    group.height = ceil_div(group.height, 2);
-  }
 }
 
 void add_if_shown(const OutputGroup& group, std::vector<OutputGroup>& groups) {
@@ -75,11 +65,12 @@ ColorTransform transform_to(OutputColor color) {
 }  // namespace
 
 void add_color_groups(const Codestream& stream, std::span<const CodedComponent> components,
-                      std::span<const SampleTarget> targets, std::vector<OutputGroup>& groups) {
+                      const Outputs& outputs, std::vector<OutputGroup>& groups) {
+  const auto& [windows, targets] = outputs;
   const PlaneHeader& plane = stream.planes[0];
   if (const ColorTransform transform = transform_to(stream.color);
       transform != ColorTransform::none) {
-    OutputGroup group = group_from(stream, plane, components, 0, plane.components);
+    OutputGroup group = group_from(stream, plane, components, 0, plane.components, windows[0]);
     group.transform = transform;
     for (unsigned i = 0; i < stream.output_components(); ++i) {
       group.formats[i] = number_format(stream, plane, stream.color, i);
@@ -96,9 +87,8 @@ void add_color_groups(const Codestream& stream, std::span<const CodedComponent> 
   for (unsigned i = 0; i < stream.output_components(); ++i) {
     // 9.10.4.5: black is coded first.
     const unsigned source = stream.color == OutputColor::cmyk_direct ? (i + 1) % 4 : i;
-    OutputGroup group =
-        group_from(stream, plane, components, source, source < plane.components ? 1 : 0);
-    if (stream.color != OutputColor::yuv444) keep_subsampled(group);
+    OutputGroup group = group_from(stream, plane, components, source,
+                                   source < plane.components ? 1 : 0, windows[i]);
     group.formats[0] = number_format(stream, plane, stream.color, i);
     group.targets[0] = targets[i];
     add_if_shown(group, groups);
@@ -106,11 +96,12 @@ void add_color_groups(const Codestream& stream, std::span<const CodedComponent> 
 }
 
 void add_alpha_group(const Codestream& stream, const PlaneHeader& plane,
-                     std::span<const CodedComponent> components, const SampleTarget& target,
+                     std::span<const CodedComponent> components, const Outputs& outputs,
                      std::vector<OutputGroup>& groups) {
-  OutputGroup group = group_from(stream, plane, components, components.size() - 1, 1);
+  OutputGroup group =
+      group_from(stream, plane, components, components.size() - 1, 1, outputs.windows.back());
   group.formats[0] = number_format(stream, plane, OutputColor::y, 0);
-  group.targets[0] = target;
+  group.targets[0] = outputs.targets.back();
   add_if_shown(group, groups);
 }
 

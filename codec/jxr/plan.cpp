@@ -37,14 +37,16 @@ CodedComponent component_of(const Codestream& stream, const PlaneHeader& plane, 
 }
 
 uint64_t estimate_macroblocks(const ImageInfo& image) {
-  return uint64_t{ceil_div(image.width, kMacroblockSize)} *
-         ceil_div(image.height, kMacroblockSize) * image.components.size();
+  // A frame may well be one tile, which a region cuts short only at the bottom.
+  return uint64_t{ceil_div(image.coded_width, kMacroblockSize)} *
+         ceil_div(image.region.y + image.region.height, kMacroblockSize) * image.components.size();
 }
 
 }  // namespace
 
 void Plan::read(Bytes input, const DecodeOptions& options) {
   frame_ = read_frame(input, options);
+  view_ = view_of(frame_, options);
   tiles_.clear();
   blocks_offset_ = block_capacity_ = block_count_ = 0;
   parts_[1].stream = nullptr;
@@ -53,10 +55,13 @@ void Plan::read(Bytes input, const DecodeOptions& options) {
   if (block_capacity_ > UINT32_MAX) fail(Fault::over_limit, "the image has too many samples");
 }
 
-void Plan::add_part(const Codestream& stream, bool is_planar_alpha) {
+void Plan::add_part(Codestream& stream, bool is_planar_alpha) {
   Part& part = parts_[is_planar_alpha];
   part.stream = &stream;
   read_index_table(stream, part.packets);
+  const size_t tiles_across = stream.tile_columns.size() - 1;
+  const size_t packets_per_tile = stream.packets_per_tile();
+  const Rect kept = trim_to_view(stream, view_);
   for (size_t i = 0; i < stream.planes.size(); ++i) {
     part.macroblock_offsets[i] = blocks_offset_;
     const PlaneHeader& plane = stream.planes[i];
@@ -66,11 +71,12 @@ void Plan::add_part(const Codestream& stream, bool is_planar_alpha) {
   const size_t blocks = worst_blocks_per_macroblock(stream);
   const auto& columns = stream.tile_columns;
   const auto& rows = stream.tile_rows;
-  for (size_t index = 0; index < stream.tiles(); ++index) {
-    const size_t x = index % (columns.size() - 1);
-    const size_t y = index / (columns.size() - 1);
+  for (size_t i = 0; i < stream.tiles(); ++i) {
+    const size_t x = i % kept.width();
+    const size_t y = i / kept.width();
+    const size_t index = (kept.y0 + y) * tiles_across + kept.x0 + x;
     tiles_.push_back({columns[x], rows[y], columns[x + 1] - columns[x], rows[y + 1] - rows[y],
-                      is_planar_alpha, index * stream.packets_per_tile(),
+                      is_planar_alpha, index, index * packets_per_tile,
                       static_cast<uint32_t>(block_capacity_)});
     block_capacity_ += blocks * tiles_.back().width * tiles_.back().height;
   }
@@ -126,11 +132,12 @@ void Plan::list_components(const uint8_t* coefficients,
 void Plan::add_output_groups(std::span<const CodedComponent> components,
                              std::span<const SampleTarget> targets,
                              std::vector<OutputGroup>& groups) const {
-  add_color_groups(frame_.image, components, targets, groups);
+  const Outputs outputs{decoded_components(view_), targets};
+  add_color_groups(frame_.image, components, outputs, groups);
   if (frame_.alpha == AlphaMode::none) return;
   const bool is_planar = frame_.alpha == AlphaMode::planar;
   const Codestream& stream = *parts_[is_planar].stream;
-  add_alpha_group(stream, stream.planes[is_planar ? 0 : 1], components, targets.back(), groups);
+  add_alpha_group(stream, stream.planes[is_planar ? 0 : 1], components, outputs, groups);
 }
 
 std::string Plan::describe_damage(bool has_overflow) const {
@@ -138,8 +145,7 @@ std::string Plan::describe_damage(bool has_overflow) const {
   for (const Tile& tile : tiles_) {
     if (tile.damage == nullptr) continue;
     const Codestream& stream = *parts_[tile.is_planar_alpha].stream;
-    return concat(tile.is_planar_alpha ? "alpha tile " : "tile ",
-                  tile.first_packet / stream.packets_per_tile(), ": the ",
+    return concat(tile.is_planar_alpha ? "alpha tile " : "tile ", tile.index, ": the ",
                   stream.is_frequency_order ? kPackets[tile.damaged_band] : "spatial", " packet ",
                   tile.damage);
   }

@@ -1,9 +1,9 @@
 // A frame's tiles and where their coefficients go, for any backend.
 #pragma once
 
-#include "codec/jxr/file_format.hpp"
 #include "codec/jxr/formatting.hpp"
 #include "codec/jxr/tile_decoder.hpp"
+#include "codec/jxr/view.hpp"
 
 namespace cudaintra::jxr {
 
@@ -51,9 +51,10 @@ class Plan {
     std::array<size_t, 2> macroblock_offsets{};
   };
 
-  void add_part(const Codestream& stream, bool is_planar_alpha);
+  void add_part(Codestream& stream, bool is_planar_alpha);
 
   Frame frame_;
+  ImageInfo view_;
   /// The image, and its planar alpha.
   std::array<Part, 2> parts_;
   std::vector<Tile> tiles_;

@@ -12,8 +12,8 @@ struct Tile {
   /// In macroblocks.
   uint32_t x = 0, y = 0, width = 0, height = 0;
   bool is_planar_alpha = false;
-  /// Into its codestream's packets.
-  size_t first_packet = 0;
+  /// Among its codestream's tiles, and into its packets.
+  size_t index = 0, first_packet = 0;
   /// Its share of the frame's highpass blocks starts here, and has room for the worst case.
   uint32_t first_block = 0;
 

@@ -36,6 +36,8 @@ FrameOutput::FrameOutput(const Job& job, const Resources& resources, Upload& upl
 }
 
 void FrameOutput::enqueue(uint8_t* uploaded, cudaStream_t stream) const {
+  for (const Resampling& step : route_.resamplings(planes_, scratch()))
+    launch_resample(step, stream);
   if (!route_.is_direct()) {
     launch_pack(route_.packing(planes_, scratch(), palettes_slot_.in(uploaded), tables_), stream);
   }

@@ -21,6 +21,11 @@ __device__ Point pixel_of_thread(uint32_t width) {
   return {blockIdx.x % blocks_across * kThreads + threadIdx.x, blockIdx.x / blocks_across};
 }
 
+__global__ void __launch_bounds__(kThreads) resample(const __grid_constant__ Resampling step) {
+  const Point at = pixel_of_thread(step.output.width);
+  if (at.x < step.output.width) step.write_sample(at.x, at.y);
+}
+
 __global__ void __launch_bounds__(kThreads) pack(const __grid_constant__ Packing packing) {
   const Point at = pixel_of_thread(packing.width);
   if (at.x < packing.width) packing.write_pixel(at.x, at.y);
@@ -48,6 +53,11 @@ __global__ void __launch_bounds__(kThreads) pack_light(const __grid_constant__ P
 }
 
 }  // namespace
+
+void launch_resample(const Resampling& step, cudaStream_t stream) {
+  launch(resample, ceil_div(step.output.width, kThreads) * step.output.height, kThreads, stream,
+         step);
+}
 
 void launch_pack(const Packing& packing, cudaStream_t stream) {
   const unsigned blocks = ceil_div(packing.width, kThreads) * packing.height;

@@ -3,9 +3,11 @@
 #include <cuda_runtime.h>
 
 #include "codec/pixels.hpp"
+#include "codec/resampling.hpp"
 
 namespace cudaintra::cuda {
 
+void launch_resample(const Resampling& step, cudaStream_t stream);
 void launch_pack(const Packing& packing, cudaStream_t stream);
 
 /// Succeeds if the build has code for the current device. All kernels are built for the same ones.

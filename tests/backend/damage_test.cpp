@@ -88,13 +88,6 @@ TEST_F(Damage, SegmentationSymbolsRevealABadBlock) {
   EXPECT_EQ(job->damage, "a code-block's data is damaged");
 }
 
-TEST_F(Damage, DiscardingMoreLevelsThanThereAreIsAnError) {
-  const auto job = TestJob::make(opj_encode(source_, "-n 3"), {.reduce = 3});
-  decode_all({job});
-  ASSERT_TRUE(job->error);
-  EXPECT_STREQ(job->error->what(), "cannot discard 3 resolution levels: component 0 has 2");
-}
-
 TEST_F(Damage, MutatedFramesCostNoOtherFrame) {
   for (const char* options : {"-n 3", "-n 4 -M 63 -r 9,3,1 -b 16,8 -SOP -EPH",
                               "-n 2 -t 20,20 -d 3,1 -p PCRL -c [16,16]"}) {

@@ -8,6 +8,7 @@ backend_tests = static_library('backend_tests',
   'jxr/matrix_test.cpp',
   'matrix_test.cpp',
   'pixels_test.cpp',
+  'view_test.cpp',
   dependencies: support_dep,
   override_options: 'optimization=1',
 )

@@ -140,7 +140,6 @@ TEST_F(JxrDamage, HeadersAreRefusedWithTheirCause) {
   EXPECT_EQ(refusal(file, {.max_pixels = 61 * 37}), "");
   EXPECT_EQ(refusal(file, {.max_pixels = 2000}),
             "the image is 61x37, more than the limit of 2000 pixels");
-  EXPECT_EQ(refusal(file, {.reduce = 1}), "JPEG XR is decoded at full size only");
   file.resize(codestream_offset(file) + 14);
   EXPECT_EQ(refusal(file), "the image header is cut short");
   file.resize(20);
