@@ -20,13 +20,15 @@ constexpr unsigned kScratchShare = 4;
 /// What the frames of a bundle share: one copy to the device, and one block of memory there.
 struct Bundle {
   Upload upload;
-  /// The upload, then each frame's coefficients.
   Layout coefficients;
+  Pool::Block staged;
+  /// The upload, then each frame's coefficients.
   Pool::Block memory;
 
   void stage(const Resources& resources) {
-    upload.stage(*resources.pinned);
     memory = resources.device->acquire(upload.size() + coefficients.size());
+    staged = resources.pinned->acquire(upload.size());
+    upload.stage(staged.get());
   }
 };
 
@@ -73,7 +75,8 @@ class J2kLane final : public StreamLane {
 
  private:
   void enqueue(std::span<Job* const> batch) override {
-    uint8_t* records = stage_records(batch);
+    gather_records(batch);
+    uint8_t* records = stage_records(records_);
     stage(Stage::upload, [&](cudaStream_t stream) {
       records_.send(records, stream);
       const Bundle* sent = nullptr;
@@ -105,8 +108,7 @@ class J2kLane final : public StreamLane {
     }
   }
 
-  /// Returns where the batch's job records will be on the device.
-  uint8_t* stage_records(std::span<Job* const> batch) {
+  void gather_records(std::span<Job* const> batch) {
     blocks_.clear();
     wavelet_.clear();
     for (const Job* job : batch) {
@@ -118,15 +120,12 @@ class J2kLane final : public StreamLane {
     records_.clear();
     blocks_.add_records(records_);
     wavelet_.add_records(records_);
-    records_.stage(*resources_.pinned);
-    return resources_.device->reserve(device_records_, records_.size());
   }
 
   TaskGroup& workers_;
   BlockStage blocks_;
   WaveletStage wavelet_;
   Upload records_;
-  Pool::Block device_records_;
 };
 
 class J2kBackend final : public DeviceBackend {

@@ -130,7 +130,7 @@ BlockStage::Scratch BlockStage::reserve_scratch(Tracks::Lease& track) {
 void BlockStage::enqueue(uint8_t* records, Tracks::Lease& track) {
   const Scratch scratch = reserve_scratch(track);
   const size_t status_bytes = frames_.size() * sizeof(uint32_t);
-  uint8_t* statuses = resources_.pinned->reserve(damaged_, status_bytes);
+  damaged_ = track.borrow(*resources_.pinned, status_bytes);
   uint8_t* base = scratch.base;
   const auto placed = [&](BlockLaunch work, uint32_t first_block, size_t counter) {
     work.frames = frames_slot_.in(records);
@@ -151,11 +151,11 @@ void BlockStage::enqueue(uint8_t* records, Tracks::Lease& track) {
   if (scratch.classic.blocks > 0) {
     launch_classic_blocks(placed(scratch.classic, scratch.ht.blocks, 1), stream);
   }
-  copy_to_host(statuses, scratch.damaged.in(base), status_bytes, stream);
+  copy_to_host(damaged_, scratch.damaged.in(base), status_bytes, stream);
 }
 
 bool BlockStage::is_intact(size_t frame) const {
-  return load<uint32_t>(damaged_.get() + frame * sizeof(uint32_t)) == 0;
+  return load<uint32_t>(damaged_ + frame * sizeof(uint32_t)) == 0;
 }
 
 }  // namespace cudaintra::cuda

@@ -39,7 +39,7 @@ class BlockStage {
   /// On the track's entropy stream.
   void enqueue(uint8_t* records, Tracks::Lease& track);
 
-  /// Once the stream is done.
+  /// Once the stream is done, and while the track is leased.
   [[nodiscard]] bool is_intact(size_t frame) const;
 
  private:
@@ -53,7 +53,7 @@ class BlockStage {
   std::vector<BatchFrame> frames_;
   Slot<BatchFrame> frames_slot_;
   BlockCensus census_;
-  Pool::Block damaged_;
+  uint8_t* damaged_ = nullptr;
 };
 
 }  // namespace cudaintra::cuda

@@ -79,10 +79,9 @@ class JxrLane final : public StreamLane {
     const auto components = records_.add(components_);
     const auto groups = records_.add(groups_);
     const auto overflows = records_.add(no_overflows_);
-    records_.stage(*resources_.pinned);
-    uint8_t* records = resources_.device->reserve(device_records_, records_.size());
+    uint8_t* records = stage_records(records_);
     const size_t overflow_bytes = batch.size() * sizeof(uint32_t);
-    resources_.pinned->reserve(overflows_, overflow_bytes);
+    overflows_ = track().borrow(*resources_.pinned, overflow_bytes);
 
     stage(Stage::upload, [&](cudaStream_t stream) {
       records_.send(records, stream);
@@ -97,14 +96,14 @@ class JxrLane final : public StreamLane {
     stage(Stage::output, [&](cudaStream_t stream) {
       launch_formatting({groups_, groups.in(records)}, overflows.in(records), stream);
       for (const Job* job : batch) Frame::of(job).output().enqueue(records, stream);
-      copy_to_host(overflows_.get(), overflows.in(records), overflow_bytes, stream);
+      copy_to_host(overflows_, overflows.in(records), overflow_bytes, stream);
     });
   }
 
   void collect(std::span<Job* const> batch) override {
     for (size_t i = 0; i < batch.size(); ++i) {
       const Frame& frame = Frame::of(batch[i]);
-      const auto overflow = load<uint32_t>(overflows_.get() + i * sizeof(uint32_t));
+      const auto overflow = load<uint32_t>(overflows_ + i * sizeof(uint32_t));
       batch[i]->damage = frame.plan().describe_damage(overflow != 0);
       frame.output().deliver(workers_);
     }
@@ -126,7 +125,7 @@ class JxrLane final : public StreamLane {
   std::vector<Record<jxr::OutputGroup>> groups_;
   std::vector<uint32_t> no_overflows_;
   Upload records_;
-  Pool::Block device_records_, overflows_;
+  uint8_t* overflows_ = nullptr;
 };
 
 class JxrBackend final : public DeviceBackend {

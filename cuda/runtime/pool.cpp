@@ -43,14 +43,6 @@ Pool::Block Pool::acquire(size_t bytes) {
   }
 }
 
-uint8_t* Pool::reserve(Block& block, size_t bytes) {
-  if (!block || size_of(block) < bytes) {
-    block.reset();
-    block = acquire(bytes);
-  }
-  return block.get();
-}
-
 void Pool::put_back(uint8_t* data, size_t size) {
   const std::lock_guard lock(mutex_);
   idle_.emplace(size, data);

@@ -34,9 +34,6 @@ class Pool : public std::enable_shared_from_this<Pool> {
   /// Thread-safe. Throws OutOfMemory, or another Error.
   Block acquire(size_t bytes);
 
-  /// Replaces the block if it is too small; its contents are then lost.
-  uint8_t* reserve(Block& block, size_t bytes);
-
   /// What `acquire` allocates for a request: sizes are rounded up, so that similar frames can
   /// share.
   static size_t allocation_size(size_t bytes);

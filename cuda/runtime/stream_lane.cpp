@@ -27,10 +27,10 @@ void StreamLane::finish(std::span<Job* const> batch) {
     ++thread_counts()[Counter::host_waits];
     check(cudaEventSynchronize(done_.get()), "decoding");
   }
-  track_.reset();
   clock_.read(thread_counts());
   const TraceRange range("cudaintra collect");
   collect(batch);
+  track_.reset();
   resources_.counters->add(std::exchange(thread_counts(), {}));
 }
 
@@ -38,6 +38,11 @@ void StreamLane::order_before(void* stream) {
   const ContextGuard guard(*resources_.context);
   check(cudaStreamWaitEvent(static_cast<cudaStream_t>(stream), done_.get(), 0),
         "handing off a frame");
+}
+
+uint8_t* StreamLane::stage_records(Upload& records) {
+  records.stage(track_->borrow(*resources_.pinned, records.size()));
+  return track_->borrow(*resources_.device, records.size());
 }
 
 bool StreamLane::settle() noexcept {

@@ -5,6 +5,7 @@
 
 #include "cuda/runtime/resources.hpp"
 #include "cuda/runtime/stage_clock.hpp"
+#include "cuda/runtime/upload.hpp"
 
 namespace cudaintra::cuda {
 
@@ -26,6 +27,8 @@ class StreamLane : public Lane {
 
   // For `enqueue`.
   [[nodiscard]] Tracks::Lease& track() { return *track_; }
+  /// Returns where on the device they are to be sent.
+  uint8_t* stage_records(Upload& records);
   /// Names and times what `queue` puts on the stream, which it is given.
   template <typename Queue>
   void stage(Stage which, const Queue& queue) {

@@ -1,6 +1,7 @@
 #include "cuda/runtime/track.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace cudaintra::cuda {
 
@@ -37,6 +38,11 @@ uint8_t* Tracks::Lease::reserve_scratch(Pool& pool, size_t bytes) {
   }
   scratch_ = scratch;
   return scratch_->get();
+}
+
+uint8_t* Tracks::Lease::borrow(Pool& pool, size_t bytes) {
+  // Batches come in every size. With few sizes of block, the pool soon has enough of each.
+  return borrowed_.emplace_back(pool.acquire(std::bit_ceil(bytes))).get();
 }
 
 }  // namespace cudaintra::cuda

@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <mutex>
+#include <vector>
 
 #include "cuda/runtime/handles.hpp"
 #include "cuda/runtime/pool.hpp"
@@ -37,11 +38,14 @@ class Tracks {
     [[nodiscard]] cudaStream_t pixel_stream() const { return track_->pixel_stream.get(); }
     /// For work on the entropy stream only, whose order keeps batches apart. Needs `queuing`.
     uint8_t* reserve_scratch(Pool& pool, size_t bytes);
+    /// For the batch's records and statuses.
+    uint8_t* borrow(Pool& pool, size_t bytes);
 
    private:
     Tracks& tracks_;
     Track* track_;
     std::shared_ptr<Pool::Block> scratch_;
+    std::vector<Pool::Block> borrowed_;
   };
 
   Tracks(const Context& context, unsigned count);

@@ -25,13 +25,13 @@ void copy_past_cache(uint8_t* target, std::span<const std::byte> source) {
 
 }  // namespace
 
-void Upload::stage(Pool& pool) {
-  uint8_t* staged = pool.reserve(staged_, size());
-  for (const auto& [offset, bytes] : parts_) copy_past_cache(staged + offset, bytes);
+void Upload::stage(uint8_t* pinned) {
+  staged_ = pinned;
+  for (const auto& [offset, bytes] : parts_) copy_past_cache(pinned + offset, bytes);
 }
 
 void Upload::send(uint8_t* device, cudaStream_t stream) const {
-  copy_to_device(device, staged_.get(), size(), stream);
+  copy_to_device(device, staged_, size(), stream);
 }
 
 }  // namespace cudaintra::cuda

@@ -28,10 +28,10 @@ class Upload {
 
   [[nodiscard]] size_t size() const { return layout_.size(); }
 
-  /// Gathers the arrays into pinned memory.
-  void stage(Pool& pool);
+  /// Gathers the arrays into `size` bytes of pinned memory.
+  void stage(uint8_t* pinned);
 
-  /// The upload must stay as it is until the stream has passed this point.
+  /// That memory must stay as it is until the stream has passed this point.
   void send(uint8_t* device, cudaStream_t stream) const;
 
  private:
@@ -42,7 +42,7 @@ class Upload {
 
   Layout layout_;
   std::vector<Part> parts_;
-  Pool::Block staged_;
+  const uint8_t* staged_ = nullptr;
 };
 
 }  // namespace cudaintra::cuda
