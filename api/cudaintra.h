@@ -1,0 +1,270 @@
+/* libcudaintra decodes batches of JPEG 2000, HTJ2K and JPEG XR images on an NVIDIA GPU or the CPU.
+ *
+ *   inputs -> batch (read once, grouped by shape) -> submission (decoding) -> pixels
+ *
+ * A struct that starts with `struct_size` may grow. Zero it, which selects every default, and set
+ * `struct_size` to its sizeof, also in each element of an array. Enumerations may gain values.
+ *
+ * Any thread may make any call, also on the same handle at once, except to destroy it. Handles may
+ * be destroyed in any order, and destroying null does nothing. */
+#ifndef CUDAINTRA_H
+#define CUDAINTRA_H
+
+/* NOLINTBEGIN(readability-identifier-naming,modernize-*): this is C. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum cudaintra_status {
+  CUDAINTRA_OK = 0,
+  /* The submission has not finished. */
+  CUDAINTRA_PENDING = 1,
+  /* Some images have an error of their own, and the rest are decoded. */
+  CUDAINTRA_SOME_FAILED = 2,
+  /* The call was refused, and nothing was started. */
+  CUDAINTRA_INVALID_ARGUMENT = 3,
+  CUDAINTRA_DAMAGED = 4,
+  CUDAINTRA_UNSUPPORTED = 5,
+  CUDAINTRA_OVER_LIMIT = 6,
+  CUDAINTRA_OUT_OF_MEMORY = 7,
+  /* There is no usable GPU, or a CUDA call failed. */
+  CUDAINTRA_DEVICE_ERROR = 8,
+  /* The GPU failed and may still write the destinations: never reuse or free them. */
+  CUDAINTRA_COMPLETION_UNCERTAIN = 9
+} cudaintra_status;
+
+/* Such as "0.1.0". */
+const char* cudaintra_version(void);
+
+/* Why this thread's last unsuccessful call was so. Valid until its next one. */
+const char* cudaintra_last_error(void);
+
+/* Decoders */
+
+typedef struct cudaintra_decoder cudaintra_decoder;
+
+typedef enum cudaintra_backend {
+  CUDAINTRA_BACKEND_CUDA = 0,
+  CUDAINTRA_BACKEND_CPU = 1
+} cudaintra_backend;
+
+typedef struct cudaintra_decoder_options {
+  size_t struct_size;
+  cudaintra_backend backend;
+  /* The decoder uses this device's primary context, as the CUDA runtime and PyTorch do, */
+  int32_t device;
+  /* unless this is a CUcontext, which must outlive the decoder and its submissions. */
+  void* context;
+  /* Bounds on the work in flight, for each codec. Zero is automatic. */
+  uint64_t max_device_bytes;
+  uint64_t max_host_bytes;
+  uint32_t max_images;
+  uint32_t max_threads;
+  /* Not zero: fills in the counters whose names end in "-ns". */
+  uint32_t time_stages;
+  uint32_t reserved;
+} cudaintra_decoder_options;
+
+/* Null options are the defaults. */
+cudaintra_status cudaintra_decoder_create(const cudaintra_decoder_options* options,
+                                          cudaintra_decoder** decoder);
+void cudaintra_decoder_destroy(cudaintra_decoder* decoder);
+
+/* The counters' names in turn, and null after the last. */
+const char* cudaintra_counter_name(size_t index);
+cudaintra_status cudaintra_decoder_counter(const cudaintra_decoder* decoder, const char* name,
+                                           uint64_t* value);
+
+/* Batches */
+
+typedef struct cudaintra_batch cudaintra_batch;
+
+typedef struct cudaintra_rect {
+  uint32_t x, y, width, height;
+} cudaintra_rect;
+
+typedef struct cudaintra_input {
+  size_t struct_size;
+  /* A file or codestream in host memory. It is not copied: it must stay as it is until every batch
+   * that holds it is destroyed, and every submission of those has finished. */
+  const void* data;
+  size_t size;
+  /* In full-resolution pixels. All zero is the whole image. */
+  cudaintra_rect region;
+  /* Larger images are refused. Zero is 2^28. */
+  uint64_t max_pixels;
+  /* Halves the width and height so many times. */
+  uint32_t reduce;
+  uint32_t reserved;
+} cudaintra_input;
+
+/* Reads the inputs' headers. A bad input fails only its own image. The batch suits any decoder;
+ * `decoder` only lends its threads, and may be null. */
+cudaintra_status cudaintra_inspect(cudaintra_decoder* decoder, const cudaintra_input* inputs,
+                                   size_t count, cudaintra_batch** batch);
+/* The same, and also parses the packets, which each decode would otherwise do anew. */
+cudaintra_status cudaintra_prepare(cudaintra_decoder* decoder, const cudaintra_input* inputs,
+                                   size_t count, cudaintra_batch** batch);
+
+typedef struct cudaintra_pick {
+  const cudaintra_batch* batch;
+  size_t index;
+} cudaintra_pick;
+
+/* Makes a batch of images from others, without reading them again. */
+cudaintra_status cudaintra_regroup(const cudaintra_pick* picks, size_t count,
+                                   cudaintra_batch** batch);
+void cudaintra_batch_destroy(cudaintra_batch* batch);
+
+typedef enum cudaintra_sample_type {
+  CUDAINTRA_UINT8 = 0,
+  CUDAINTRA_INT8 = 1,
+  CUDAINTRA_UINT16 = 2,
+  CUDAINTRA_INT16 = 3,
+  CUDAINTRA_UINT32 = 4,
+  CUDAINTRA_INT32 = 5,
+  CUDAINTRA_FLOAT16 = 6,
+  CUDAINTRA_FLOAT32 = 7
+} cudaintra_sample_type;
+
+/* Images whose channels have the same sizes and sample type. */
+typedef struct cudaintra_group {
+  size_t struct_size;
+  size_t image_count;
+  /* Their places in the batch, ascending. Valid as long as the batch. */
+  const size_t* indices;
+  /* Of one image without padding. */
+  size_t image_bytes;
+  uint32_t width, height, channel_count;
+  cudaintra_sample_type sample_type;
+} cudaintra_group;
+
+/* Groups are in the order of their first images. An image with an error is in none. */
+size_t cudaintra_batch_group_count(const cudaintra_batch* batch);
+cudaintra_status cudaintra_batch_group(const cudaintra_batch* batch, size_t index,
+                                       cudaintra_group* group);
+
+typedef enum cudaintra_color {
+  CUDAINTRA_COLOR_UNKNOWN = 0,
+  CUDAINTRA_COLOR_GREY = 1,
+  CUDAINTRA_COLOR_RGB = 2,
+  CUDAINTRA_COLOR_YUV = 3,
+  CUDAINTRA_COLOR_XYZ = 4,
+  CUDAINTRA_COLOR_CMYK = 5,
+  /* Three mantissas, each worth 2^(E - 136), and their exponent E. */
+  CUDAINTRA_COLOR_RGBE = 6
+} cudaintra_color;
+
+typedef struct cudaintra_image {
+  size_t struct_size;
+  /* The cause of the error; with CUDAINTRA_OK, of damage that leaves a picture; else "". Valid as
+   * long as the batch or submission that was asked. */
+  const char* message;
+  cudaintra_status status;
+  /* The rest is zero for an image in no group. Colours are never converted. */
+  cudaintra_color color;
+  /* What is decoded, in full-resolution pixels: the region, clipped to the image. */
+  cudaintra_rect rect;
+  uint32_t full_width, full_height;
+  size_t group, index_in_group;
+} cudaintra_image;
+
+cudaintra_status cudaintra_batch_image(const cudaintra_batch* batch, size_t index,
+                                       cudaintra_image* image);
+
+typedef enum cudaintra_role {
+  CUDAINTRA_ROLE_COLOR = 0,
+  CUDAINTRA_ROLE_ALPHA = 1,
+  CUDAINTRA_ROLE_PREMULTIPLIED_ALPHA = 2,
+  CUDAINTRA_ROLE_OTHER = 3
+} cudaintra_role;
+
+/* A component, in the order that the file gives them and after its palette. */
+typedef struct cudaintra_channel {
+  size_t struct_size;
+  uint32_t width, height;
+  /* The values are the low `depth` bits of the samples, and `fraction_bits` follow the point. */
+  uint32_t depth, fraction_bits;
+  uint32_t is_signed;
+  cudaintra_role role;
+} cudaintra_channel;
+
+cudaintra_status cudaintra_batch_channel(const cudaintra_batch* batch, size_t image, size_t index,
+                                         cudaintra_channel* channel);
+
+/* Submissions */
+
+typedef struct cudaintra_submission cudaintra_submission;
+
+typedef enum cudaintra_layout {
+  /* A plane for each channel: NCHW, if they are of one size. */
+  CUDAINTRA_PLANAR = 0,
+  /* One plane for each image: NHWC. The channels must be of one size. */
+  CUDAINTRA_INTERLEAVED = 1
+} cudaintra_layout;
+
+typedef enum cudaintra_memory {
+  /* The GPU's with the CUDA backend, and the host's with the CPU backend. */
+  CUDAINTRA_MEMORY_DEFAULT = 0,
+  CUDAINTRA_MEMORY_DEVICE = 1,
+  CUDAINTRA_MEMORY_HOST = 2
+} cudaintra_memory;
+
+/* In bytes. `data` and `pitch` are multiples of the sample's size. */
+typedef struct cudaintra_plane {
+  void* data;
+  size_t size, pitch;
+} cudaintra_plane;
+
+/* Where a group goes. With neither `data` nor `planes`, the decoder provides dense memory. */
+typedef struct cudaintra_output {
+  size_t struct_size;
+  cudaintra_layout layout;
+  cudaintra_memory memory;
+  /* Dense: the planes follow each other, image after image, with no padding. */
+  void* data;
+  size_t size;
+  /* Or each plane by itself, in the same order. */
+  const cudaintra_plane* planes;
+  size_t plane_count;
+} cudaintra_output;
+
+/* Checks the outputs and starts decoding, without waiting. There is an output for each group, or
+ * none for the defaults. Device memory is written after the work queued so far on `stream`, a
+ * CUstream or cudaStream_t; null is the legacy default stream. */
+cudaintra_status cudaintra_submit(cudaintra_decoder* decoder, const cudaintra_batch* batch,
+                                  const cudaintra_output* outputs, size_t output_count,
+                                  void* stream, cudaintra_submission** submission);
+
+/* Both give CUDAINTRA_OK, SOME_FAILED, DEVICE_ERROR or COMPLETION_UNCERTAIN once the submission
+ * has finished. Until then, polling gives CUDAINTRA_PENDING. */
+cudaintra_status cudaintra_submission_poll(cudaintra_submission* submission);
+cudaintra_status cudaintra_submission_wait(cudaintra_submission* submission);
+
+/* Makes the stream's later work wait for the pixels. Blocks until all the decoding is queued on the
+ * GPU, or has finished if any output is in host memory. The status is that of what is known by
+ * then. After CUDAINTRA_DEVICE_ERROR the stream may not be waiting. */
+cudaintra_status cudaintra_submission_stream_wait(cudaintra_submission* submission, void* stream);
+
+/* A group's dense memory, or null if it has none. The decoder's own goes with the submission. */
+void* cudaintra_submission_data(const cudaintra_submission* submission, size_t group);
+
+/* An image's outcome. Gives CUDAINTRA_PENDING until the submission has finished. */
+cudaintra_status cudaintra_submission_image(cudaintra_submission* submission, size_t index,
+                                            cudaintra_image* image);
+
+/* Drops the work that has not started, and waits for the rest. Gives CUDAINTRA_OK, after which
+ * nothing touches the inputs or the destinations, or CUDAINTRA_COMPLETION_UNCERTAIN. */
+cudaintra_status cudaintra_submission_destroy(cudaintra_submission* submission);
+
+#ifdef __cplusplus
+}
+#endif
+
+/* NOLINTEND(readability-identifier-naming,modernize-*) */
+
+#endif
