@@ -1,4 +1,4 @@
-"""Times our decoder in a GStreamer pipeline, beside nvJPEG2000 and the CPU libraries.
+"""Times our decoder in a GStreamer pipeline or the library, beside nvJPEG2000 and the CPU libraries.
 
 Prints a Markdown table. Exits non-zero if our decoder fails or its pixels are wrong.
 """
@@ -12,10 +12,13 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
-from results import Result, Row, elements_of, markdown_table, our_failures, peer_pixels_are_right
+from results import Result, Row, elements_of, markdown_tables, our_failures, peer_pixels_are_right
 from workloads import PACKAGED_PHOTO, WORKLOADS, make_frames
 
 DEFAULT_WORKLOADS = ["dcp-2k", "dcp-4k", "imf-uhd", "archive-hd", "scan-4k"]
+LIBRARY = "libcudaintra"
+# Each is a decoder property to set, but for the first.
+VARIANTS = {"system-memory": None, "reduce": "reduce=1", "2gib": f"max-gpu-memory={2 << 30}"}
 
 
 def positive(text: str) -> int:
@@ -34,6 +37,8 @@ def make_parser() -> argparse.ArgumentParser:
     add("--element", help="default: cudaj2kdec or cudajxrdec; j2kdec or jxrdec with no GPU")
     add("--system-memory", action="store_true", help="output there instead of CUDA memory")
     add("--set", action="append", default=[], metavar="NAME=VALUE", help="a decoder property")
+    add("--also", action="append", default=[], choices=VARIANTS, help="time ours again, thus")
+    add("--playback", action="store_true", help="play in playbin3 instead; default: dcp-4k")
     add("--peers", choices=["all", "gpu", "cpu", "none"], default="all")
     add("--peer-threads", type=positive, action="append", metavar="N", help="default: 8, 16, 32")
     add("--peer-input", choices=["pinned", "pageable"], default="pinned", help="for nvJPEG2000")
@@ -50,7 +55,7 @@ def make_parser() -> argparse.ArgumentParser:
 def parse_arguments() -> argparse.Namespace:
     parser = make_parser()
     args = parser.parse_intermixed_args()
-    args.workloads = args.workloads or DEFAULT_WORKLOADS
+    args.workloads = args.workloads or (["dcp-4k"] if args.playback else DEFAULT_WORKLOADS)
     if unknown := [name for name in args.workloads if name not in WORKLOADS]:
         parser.error(f"unknown workload {unknown[0]}; choose from {', '.join(WORKLOADS)}")
     if args.seed < 0 or (args.seconds is not None and not args.seconds > 0):
@@ -60,6 +65,10 @@ def parse_arguments() -> argparse.Namespace:
             f"there is no photograph at {args.photo}: install Debian's or Ubuntu's package "
             "libjxl-testdata, or give --photo PATH"
         )
+    if args.playback:
+        if args.also or args.element:
+            parser.error("--playback lets playbin3 choose, and takes no --also or --element")
+        args.peers = "none"
     args.runs = args.runs or (1 if args.quick else 3)
     args.seconds = args.seconds or (1 if args.quick else 2)
     args.check = args.check or (2 if args.quick else None)
@@ -86,14 +95,19 @@ def cpu_name() -> str:
     return f"{len(os.sched_getaffinity(0))} cores" + (f" of {models[0]}" if models else "")
 
 
+def reduction(settings: list[str]) -> str:
+    return dict(pair.partition("=")[::2] for pair in settings).get("reduce", "0")
+
+
 class Benchmark:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
         self.gpu = gpu_name()
         self.on_gpu = args.element.startswith("cuda") if args.element else bool(self.gpu)
         self.memory = "cuda" if self.on_gpu and not args.system_memory else "system"
-        self.reduce = dict(pair.partition("=")[::2] for pair in args.set).get("reduce", "0")
+        self.reduce = reduction(args.set)
         self.notes: list[str] = []
+        self.bus: Result | None = None
         if not self.gpu and not args.element:
             self.notes.append("Skipped the CUDA decoders: there is no usable GPU.")
         self.with_cpu_peer = args.peers in ("all", "cpu")
@@ -112,9 +126,15 @@ class Benchmark:
             return "the library or nvcc was missing when the benchmark was built"
         return "it is timed at full resolution only" if self.reduce != "0" else None
 
-    def time(self, program: str, frames: list[Path], options: list[str]) -> Result:
+    def time(
+        self, program: str, frames: list[Path], options: list[str], reduce: str | None = None
+    ) -> Result:
         common = [f"--runs={self.args.runs}", f"--seconds={self.args.seconds}"]
-        command = [self.args.programs.resolve() / program, *common, f"--reduce={self.reduce}"]
+        command = [
+            self.args.programs.resolve() / program,
+            *common,
+            f"--reduce={reduce or self.reduce}",
+        ]
         run = subprocess.run(
             [*command, *options, *frames], capture_output=True, text=True, check=False
         )
@@ -126,15 +146,64 @@ class Benchmark:
         print(f"  {result.name}: {figures}", file=sys.stderr)
         return result
 
+    def element_for(self, name: str) -> str:
+        return self.args.element or f"{'cuda' if self.on_gpu else ''}{WORKLOADS[name].codec}dec"
+
+    def uses_library(self, name: str) -> bool:
+        args = self.args
+        has_properties = any(not pair.startswith("reduce=") for pair in args.set)
+        return WORKLOADS[name].is_batch and not (args.element or has_properties or args.playback)
+
+    def our_options(self, row: Row, memory: str, settings: list[str]) -> list[str]:
+        options = [f"--element={self.element_for(row.workload)}", f"--memory={memory}"]
+        return options + [f"--set={pair}" for pair in settings]
+
+    def time_and_check(
+        self, row: Row, frames: list[Path], memory: str, settings: list[str], checked: int
+    ) -> Result:
+        program = "time-batch" if row.element == LIBRARY else "time-pipeline"
+        options = [*self.our_options(row, memory, settings), f"--check={checked}"]
+        result = self.time(program, frames, options, reduction(settings))
+        row.failures += our_failures(result, WORKLOADS[row.workload], len(frames))
+        return result
+
     def time_ours(self, row: Row, frames: list[Path]) -> None:
-        options = [f"--element={row.element}", f"--memory={self.memory}"]
-        options += [f"--check={self.args.check or len(frames)}"]
-        options += [f"--set={pair}" for pair in self.args.set]
-        row.ours = self.time("time-pipeline", frames, options)
-        row.failures += our_failures(row.ours, WORKLOADS[row.workload], len(frames))
+        checked = self.args.check or len(frames)
+        row.ours = self.time_and_check(row, frames, self.memory, self.args.set, checked)
+
+    def variant_obstacle(self, row: Row, variant: str) -> str | None:
+        if variant == "reduce":
+            return "jxrlib cannot check it" if WORKLOADS[row.workload].codec == "jxr" else None
+        if not self.on_gpu:
+            return "it needs a GPU"
+        is_property = variant == "2gib" and row.element == LIBRARY
+        return "it is a property of the elements" if is_property else None
+
+    def time_variants(self, row: Row, frames: list[Path]) -> None:
+        for variant in dict.fromkeys(self.args.also):
+            if obstacle := self.variant_obstacle(row, variant):
+                row.notes.append(f"skipped --also {variant}: {obstacle}")
+                continue
+            setting = VARIANTS[variant]
+            memory = self.memory if setting else "system"
+            settings = self.args.set + ([setting] if setting else [])
+            row.variants[variant] = self.time_and_check(row, frames, memory, settings, 2)
+
+    def time_bus(self, row: Row, frames: list[Path]) -> None:
+        self.bus = self.bus or self.time("time-bus", frames[:1], [])
+        frame_bytes = WORKLOADS[row.workload].frame_bytes / 4 ** int(self.reduce)
+        row.bus_fps = self.bus.figures["bytes_per_second"] / frame_bytes
+
+    def time_playback(self, row: Row, frames: list[Path]) -> None:
+        options = self.our_options(row, self.memory, self.args.set)
+        row.playback = self.time("time-playback", frames, options)
+        if row.playback.name != row.element:
+            row.failures.append(f"playbin3 picked {row.playback.name}, not {row.element}")
 
     def time_gpu_peer(self, row: Row, frames: list[Path]) -> None:
         options = [f"--threads={count}" for count in self.args.peer_threads or (8, 16, 32)]
+        streams = (1, 4) if WORKLOADS[row.workload].is_batch else (1,)
+        options += [f"--streams={count}" for count in streams]
         options.append(f"--input={self.args.peer_input}")
         row.gpu_peer = self.time("time-nvjpeg2k", frames, options)
         if not peer_pixels_are_right(row.gpu_peer, WORKLOADS[row.workload]):
@@ -145,15 +214,21 @@ class Benchmark:
 
     def measure(self, name: str) -> Row:
         args, codec = self.args, WORKLOADS[name].codec
-        row = Row(name, args.element or f"{'cuda' if self.on_gpu else ''}{codec}dec")
+        row = Row(name, LIBRARY if self.uses_library(name) else self.element_for(name))
         try:
             count = args.frames or WORKLOADS[name].frames
             frames = make_frames(name, count, args.seed, args.photo, args.cache)
         except (RuntimeError, OSError) as error:
             return Row(name, row.element, failures=[str(error)])
         print(f"{name}: timing", file=sys.stderr)
+        to_system_memory = not args.playback and (
+            args.system_memory or "system-memory" in args.also
+        )
         for wanted, step, complaints in (
-            (True, self.time_ours, row.failures),
+            (args.playback, self.time_playback, row.failures),
+            (not args.playback, self.time_ours, row.failures),
+            (bool(args.also), self.time_variants, row.failures),
+            (self.on_gpu and to_system_memory, self.time_bus, row.notes),
             (self.with_gpu_peer and codec == "j2k", self.time_gpu_peer, row.notes),
             (self.with_cpu_peer, self.time_cpu_peer, row.notes),
         ):
@@ -168,11 +243,14 @@ class Benchmark:
         args = self.args
         peers = {peer.name for row in rows for peer in (row.gpu_peer, row.cpu_peer) if peer}
         output = "CUDA memory" if self.memory == "cuda" else "system memory"
+        length = f"Median of {args.runs} x {args.seconds:g} s"
+        if args.playback:
+            length = f"{args.runs * args.seconds:g} s of MXF at 24 fps"
         return [
             f"Hardware: {self.gpu or 'no GPU'}; {cpu_name()}.",
             f"Decoder: {' '.join([' and '.join(elements_of(rows)), *args.set])}, to {output}.",
             f"Peers: {', '.join(sorted(peers)) or 'none'}.",
-            f"Median of {args.runs} x {args.seconds:g} s, seed {args.seed}.",
+            f"{length}, seed {args.seed}.",
             *self.notes,
         ]
 
@@ -183,7 +261,7 @@ def main() -> int:
     rows = [benchmark.measure(name) for name in args.workloads]
     conditions = benchmark.conditions(rows)
     remarks = [f"{row.workload}: {text}" for row in rows for text in row.failures + row.notes]
-    print(markdown_table(rows), end="\n\n")
+    print(markdown_tables(rows, args.playback), end="\n\n")
     print("\n".join(f"- {line}" for line in conditions + remarks))
     if args.json:
         document = {"conditions": conditions, "workloads": [asdict(row) for row in rows]}

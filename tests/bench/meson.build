@@ -38,10 +38,19 @@ if have_cuda_memory
   pipeline_deps += declare_dependency(compile_args: '-DHAVE_CUDA_MEMORY', dependencies: gst_cuda_dep)
 endif
 
+pipeline_dep = declare_dependency(
+  dependencies: [pipeline_deps, cpp.find_library('dl', required: false)],
+  link_with: static_library('bench_pipeline', 'pipeline.cpp', dependencies: pipeline_deps),
+)
+
 bench_programs = [
-  executable('time-pipeline', 'time_pipeline.cpp', dependencies: pipeline_deps),
+  executable('time-pipeline', 'time_pipeline.cpp', dependencies: pipeline_dep),
+  executable('time-playback', 'time_playback.cpp', dependencies: pipeline_dep),
   executable('time-cpu-library', 'time_cpu_library.cpp', dependencies: bench_dep),
 ]
+if have_cuda
+  bench_programs += executable('time-bus', 'time_bus.cpp', dependencies: [bench_dep, cudart_dep])
+endif
 # `./run bench` fetches the library and writes this pkg-config file.
 nvjpeg2k_dep = dependency('nvjpeg2k', method: 'pkg-config', required: false, include_type: 'system')
 if have_cuda and nvjpeg2k_dep.found()

@@ -30,6 +30,11 @@ class Row:
     ours: Result | None = None
     gpu_peer: Result | None = None
     cpu_peer: Result | None = None
+    # Ours under other conditions, by the names that `--also` takes.
+    variants: dict[str, Result] = field(default_factory=dict)
+    # Frames per second that the bus can carry to the host.
+    bus_fps: float | None = None
+    playback: Result | None = None
     # What makes our figures invalid, and what only needs saying.
     failures: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -59,7 +64,7 @@ def number(value: float) -> str:
 
 
 def figure(result: Result | None, name: str, show: Callable[[float], str] = number) -> str:
-    return show(result.figures[name]) if result else ""
+    return show(result.figures[name]) if result and name in result.figures else ""
 
 
 def ratio(ours: Result | None, peer: Result | None) -> str:
@@ -70,9 +75,8 @@ def whole(value: float) -> str:
     return f"{value:.0f}"
 
 
-def cells(row: Row, elements: list[str]) -> dict[str, str]:
+def rate_cells(row: Row, elements: list[str]) -> dict[str, str]:
     return {
-        "Workload": row.workload + (" (**invalid**)" if row.failures else ""),
         **{
             f"`{element}`, fps": figure(row.ours if element == row.element else None, "fps")
             for element in elements
@@ -89,14 +93,56 @@ def cells(row: Row, elements: list[str]) -> dict[str, str]:
     }
 
 
+def variant_cells(row: Row) -> dict[str, str]:
+    system, share = row.variants.get("system-memory"), ""
+    if system and row.ours and row.bus_fps:
+        share = f"{system.figures['fps'] / min(row.ours.figures['fps'], row.bus_fps):.0%}"
+    return {
+        "To system memory, fps": figure(system, "fps"),
+        "PCIe ceiling, fps": number(row.bus_fps) if row.bus_fps else "",
+        "Share of the lesser of that and our rate": share,
+        "`reduce=1`, fps": figure(row.variants.get("reduce"), "fps"),
+        "In 2 GiB, fps": figure(row.variants.get("2gib"), "fps"),
+    }
+
+
+def playback_cells(row: Row) -> dict[str, str]:
+    played = row.playback
+    return {
+        "`playbin3` picks": f"`{played.name}`" if played else "",
+        "Frames": figure(played, "frames", whole),
+        "Dropped": figure(played, "dropped", whole),
+        "GPU memory, MiB": figure(played, "gpu_mib", whole),
+        "With seeks, MiB": figure(played, "gpu_mib_seeking", whole),
+        "CPU cores": figure(played, "cpu_cores"),
+        "Seek, ms": figure(played, "seek_ms"),
+        "Slowest seek, ms": figure(played, "seek_worst_ms"),
+        "Live latency, ms": figure(played, "live_ms"),
+        "Longest, ms": figure(played, "live_worst_ms"),
+        "Reported, ms": figure(played, "live_reported_ms"),
+    }
+
+
 def elements_of(rows: list[Row]) -> list[str]:
     return sorted({row.element for row in rows})
 
 
-def markdown_table(rows: list[Row]) -> str:
+def markdown_table(rows: list[Row], cells: Callable[[Row], dict[str, str]]) -> str:
     """Columns that no row fills are left out."""
-    body = [cells(row, elements_of(rows)) for row in rows]
+    body = [
+        {"Workload": row.workload + (" (**invalid**)" if row.failures else ""), **cells(row)}
+        for row in rows
+    ]
     titles = [title for title in body[0] if any(line[title] for line in body)]
     lines = [titles, ["---", *["--:"] * (len(titles) - 1)]]
     lines += [[line[title] for title in titles] for line in body]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def markdown_tables(rows: list[Row], is_playback: bool) -> str:
+    if is_playback:
+        return markdown_table(rows, playback_cells)
+    tables = [markdown_table(rows, lambda row: rate_cells(row, elements_of(rows)))]
+    if varied := [row for row in rows if row.variants or row.bus_fps]:
+        tables.append(markdown_table(varied, variant_cells))
+    return "\n\n".join(tables)

@@ -81,7 +81,7 @@ class Source {
 /// Spinning reacts sooner; sleeping leaves the core to threads that are parsing.
 enum class Wait : uint8_t { spin, sleep };
 
-/// One thread's state, stream and output.
+/// A state, a stream and an output.
 class Decoder {
  public:
   Decoder(nvjpeg2kHandle_t library, Source& source) : library_(library), source_(source) {
@@ -100,10 +100,16 @@ class Decoder {
     allocate_output();
   }
 
-  void decode_and_parse_ahead(Wait wait) {
+  /// The last frame must have been finished.
+  void start_and_parse_ahead() {
     start_decoding();
     parse_next();
-    finish(wait);
+  }
+
+  void finish(Wait wait) {
+    if (wait == Wait::spin) return check(cudaStreamSynchronize(stream_.get()), "finish a frame");
+    check(cudaEventRecord(done_.get(), stream_.get()), "record an event");
+    check(cudaEventSynchronize(done_.get()), "finish a frame");
   }
 
   /// Leaves nothing parsed ahead, so only this call may follow.
@@ -146,12 +152,6 @@ class Decoder {
           "decode the frame");
   }
 
-  void finish(Wait wait) {
-    if (wait == Wait::spin) return check(cudaStreamSynchronize(stream_.get()), "finish a frame");
-    check(cudaEventRecord(done_.get(), stream_.get()), "record an event");
-    check(cudaEventSynchronize(done_.get()), "finish a frame");
-  }
-
   void allocate_output() {
     nvjpeg2kImageInfo_t image{};
     check(nvjpeg2kStreamGetImageInfo(next_.parsed.get(), &image), "describe the frame");
@@ -188,6 +188,8 @@ class Decoder {
 
 struct Setup {
   unsigned threads = 0;
+  /// Of each thread. One small tile leaves most of the GPU idle.
+  unsigned streams = 1;
   Wait wait = Wait::spin;
 };
 
@@ -200,32 +202,47 @@ class Peer {
   }
 
   double rate(const Setup& setup, unsigned runs, Seconds each) {
-    while (decoders_.size() < setup.threads) {
+    const size_t count = size_t{setup.threads} * setup.streams;
+    while (decoders_.size() < count) {
       // A state allocates on first use.
-      decoders_.emplace_back(library_.get(), source_).decode_and_parse_ahead(Wait::spin);
+      decoders_.emplace_back(library_.get(), source_).start_and_parse_ahead();
+      decoders_.back().finish(Wait::spin);
     }
     Meter meter;
-    Workers workers(meter, setup.threads,
-                    [&](unsigned i) { decoders_[i].decode_and_parse_ahead(setup.wait); });
+    std::vector<size_t> turns(setup.threads);
+    Workers workers(meter, setup.threads, [&](unsigned thread) {
+      const auto in_turn = [&]() -> Decoder& {
+        return decoders_[thread + turns[thread] % setup.streams * setup.threads];
+      };
+      in_turn().start_and_parse_ahead();
+      ++turns[thread];
+      in_turn().finish(setup.wait);
+    });
     meter.wait_for(each / 4);
-    meter.wait_for_frames(setup.threads);
+    meter.wait_for_frames(count);
     const Runs timed(meter, runs, each);
     workers.stop();
+    for (Decoder& decoder : decoders_) decoder.finish(Wait::spin);
     return timed.median_rate();
   }
 
   /// Tries each set-up briefly.
-  Setup fastest(const std::vector<std::string>& thread_counts) {
+  Setup fastest(const std::vector<std::string>& thread_counts,
+                const std::vector<std::string>& stream_counts) {
     Setup best;
     double best_rate = 0;
     for (const std::string& threads : thread_counts) {
-      for (const Wait wait : {Wait::spin, Wait::sleep}) {
-        const Setup setup{static_cast<unsigned>(std::stoul(threads)), wait};
-        const double trial = rate(setup, 1, kTrial);
-        report(concat("trial_fps_", threads, wait == Wait::spin ? "_spin" : "_sleep"), trial);
-        if (trial > best_rate) {
-          best = setup;
-          best_rate = trial;
+      for (const std::string& streams : stream_counts) {
+        for (const Wait wait : {Wait::spin, Wait::sleep}) {
+          const Setup setup{static_cast<unsigned>(std::stoul(threads)),
+                            static_cast<unsigned>(std::stoul(streams)), wait};
+          const double trial = rate(setup, 1, kTrial / stream_counts.size());
+          const char* manner = wait == Wait::spin ? "_spin" : "_sleep";
+          report(concat("trial_fps_", threads, 'x', streams, manner), trial);
+          if (trial > best_rate) {
+            best = setup;
+            best_rate = trial;
+          }
         }
       }
     }
@@ -251,10 +268,11 @@ void time_nvjpeg2k(const Arguments& arguments, const Clip& clip) {
   // With the default of 8, streams share hardware queues and wait for each other.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
   Peer peer(clip, arguments.text("input") == "pinned");
-  const Setup setup = peer.fastest(arguments.all("threads"));
+  const Setup setup = peer.fastest(arguments.all("threads"), arguments.all("streams"));
   report("name", concat("nvJPEG2000 ", version(MAJOR_VERSION), '.', version(MINOR_VERSION), '.',
                         version(PATCH_LEVEL)));
   report("threads", setup.threads);
+  report("streams", setup.streams);
   report("fps", peer.rate(setup, arguments.count("runs"), Seconds(arguments.number("seconds"))));
 
   std::vector<Specimen> specimens(std::min(kCheckedFrames, setup.threads));

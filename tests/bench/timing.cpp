@@ -15,11 +15,11 @@ constexpr unsigned kSteadySlices = 2;
 constexpr size_t kFewestLatencies = 5, kMostLatencies = 65;
 constexpr Seconds kLatencyBudget{0.5};
 
+}  // namespace
+
 Seconds process_time() {
   return Seconds(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
 }
-
-}  // namespace
 
 void Meter::record(Time start, Time end) {
   const std::lock_guard lock(mutex_);

@@ -15,6 +15,9 @@ using Clock = std::chrono::steady_clock;
 using Time = Clock::time_point;
 using Seconds = std::chrono::duration<double>;
 
+/// The processor time of all this process's threads.
+Seconds process_time();
+
 /// The log of a decoder that runs on other threads. Once it has failed, the waits throw.
 class Meter {
  public:

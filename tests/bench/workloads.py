@@ -40,6 +40,17 @@ class Workload:
         return "jxr" if self.encoder == "JxrEncApp" else "j2k"
 
     @property
+    def is_batch(self) -> bool:
+        """Small tiles, which the library takes all at once."""
+        return self.codec == "j2k" and self.width <= 256
+
+    @property
+    def frame_bytes(self) -> int:
+        """Decoded, in the format that holds its own samples."""
+        samples = {"rgb": 3, "422": 2, "420": 1.5}[self.layout]
+        return int(self.width * self.height * samples) * (2 if self.depth > 8 else 1)
+
+    @property
     def suffix(self) -> str:
         return ".jxr" if self.codec == "jxr" else ".j2c"
 
