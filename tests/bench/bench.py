@@ -1,4 +1,4 @@
-"""Times our decoder in a GStreamer pipeline or the library, beside nvJPEG2000 and the CPU libraries.
+"""Times our decoder in a pipeline or the library, beside nvJPEG2000 and the CPU libraries.
 
 Prints a Markdown table. Exits non-zero if our decoder fails or its pixels are wrong.
 """
@@ -130,11 +130,9 @@ class Benchmark:
         self, program: str, frames: list[Path], options: list[str], reduce: str | None = None
     ) -> Result:
         common = [f"--runs={self.args.runs}", f"--seconds={self.args.seconds}"]
-        command = [
-            self.args.programs.resolve() / program,
-            *common,
-            f"--reduce={reduce or self.reduce}",
-        ]
+        folder = self.args.programs.resolve()
+        path = next(folder.glob(f"*/{program}"), folder / program)
+        command = [path, *common, f"--reduce={reduce or self.reduce}"]
         run = subprocess.run(
             [*command, *options, *frames], capture_output=True, text=True, check=False
         )
