@@ -54,9 +54,7 @@ class DriverTest(unittest.TestCase):
         return row
 
     def test_times_tiles_in_the_library_reduced_too_and_draws_them(self):
-        run = self.bench(
-            "--json=out.json", "--also=reduce", "--frames=64", "--runs=1", element=None
-        )
+        run = self.bench("--json=out.json", "--also=reduce", "--runs=1", element=None)
         self.assertIn("`libcudaintra`, fps", run.stdout, run.stderr)
         self.assertIn("`reduce=1`, fps", run.stdout)
         row = self.figures()
