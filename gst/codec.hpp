@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "codec/backend.hpp"
@@ -26,6 +27,8 @@ struct Codec {
   const char* sink_caps = nullptr;
   /// Throws Error.
   FrameHeader (*inspect)(Bytes frame, const DecodeOptions& options) = nullptr;
+  /// What planning finds wrong, or nothing. As slow as planning, but needs no output. Throws Error.
+  std::string (*find_damage)(Bytes frame, const DecodeOptions& options) = nullptr;
   std::unique_ptr<Framer> (*make_framer)() = nullptr;
   std::unique_ptr<Backend> (*make_cpu_backend)(const Limits& limits) = nullptr;
   /// Null in a build without CUDA.

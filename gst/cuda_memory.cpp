@@ -54,6 +54,28 @@ class CudaSurface final : public Surface {
   Destination destination_;
 };
 
+/// Memory of another context or device. It is written through the host copy that GStreamer keeps.
+class StagedSurface final : public Surface {
+ public:
+  explicit StagedSurface(std::unique_ptr<Surface> host) : host_(std::move(host)) {}
+
+  [[nodiscard]] Destination destination() const override { return host_->destination(); }
+
+  Ref<GstBuffer> hand_off(bool finished) override {
+    Ref<GstBuffer> buffer = host_->hand_off(finished);
+    GstMemory* memory = gst_buffer_peek_memory(buffer.get(), 0);
+    GstMapInfo upload;
+    const auto flags = static_cast<GstMapFlags>(GST_MAP_READ | int{GST_MAP_CUDA});
+    if (!gst_memory_map(memory, &upload, flags)) return nullptr;
+    gst_memory_unmap(memory, &upload);
+    gst_cuda_memory_sync(GST_CUDA_MEMORY_CAST(memory));
+    return buffer;
+  }
+
+ private:
+  std::unique_ptr<Surface> host_;
+};
+
 class SharedCudaMemory final : public CudaMemory {
  public:
   explicit SharedCudaMemory(GstElement* element) : element_(element) {}
@@ -98,10 +120,11 @@ class SharedCudaMemory final : public CudaMemory {
 
   bool decide_allocation(GstVideoDecoder* /*decoder*/, GstQuery* query) override {
     PoolOffer offer(query);
-    if (!is_in_our_context(offer.pool.get())) offer.pool.reset();
+    if (!GST_IS_CUDA_BUFFER_POOL(offer.pool.get())) offer.pool.reset();
+    owner_ = offer.pool ? GST_CUDA_BUFFER_POOL(offer.pool.get())->context : context_;
     // Downstream's stream and allocation method count even if its pool cannot be used.
     Ref<GstStructure> config(offer.pool ? gst_buffer_pool_get_config(offer.pool.get()) : nullptr);
-    if (!offer.is_usable()) offer.pool.reset(gst_cuda_buffer_pool_new(context_));
+    if (!offer.is_usable()) offer.pool.reset(gst_cuda_buffer_pool_new(owner_));
     if (!config) config.reset(gst_buffer_pool_get_config(offer.pool.get()));
 
     GstCaps* caps = nullptr;
@@ -112,7 +135,7 @@ class SharedCudaMemory final : public CudaMemory {
     // Such memory belongs to one stream, and ours are others.
     gst_buffer_pool_config_set_cuda_stream_ordered_alloc(config.get(), FALSE);
 #endif
-    if (!choose_stream(config.get())) return false;
+    if (owner_ == context_ && !choose_stream(config.get())) return false;
     if (!gst_buffer_pool_set_config(offer.pool.get(), config.release())) return false;
 
     // The pool has replaced the size with that of its pitched memory.
@@ -123,7 +146,10 @@ class SharedCudaMemory final : public CudaMemory {
     return true;
   }
 
+  [[nodiscard]] const void* owner() const override { return owner_; }
+
   std::unique_ptr<Surface> open(Ref<GstBuffer> buffer, const GstVideoInfo& info) override {
+    if (owner_ != context_) return open_staged(std::move(buffer), info);
     // Left by a CPU writer, the flag would make the map upload stale pixels over ours.
     GST_MEMORY_FLAG_UNSET(gst_buffer_peek_memory(buffer.get(), 0),
                           GST_CUDA_MEMORY_TRANSFER_NEED_UPLOAD);
@@ -144,9 +170,12 @@ class SharedCudaMemory final : public CudaMemory {
     return static_cast<int>(id);
   }
 
-  bool is_in_our_context(GstBufferPool* pool) const {
-    return pool != nullptr && GST_IS_CUDA_BUFFER_POOL(pool) &&
-           GST_CUDA_BUFFER_POOL(pool)->context == context_;
+  static std::unique_ptr<Surface> open_staged(Ref<GstBuffer> buffer, const GstVideoInfo& info) {
+    // Every pixel is about to be replaced.
+    GST_MEMORY_FLAG_UNSET(gst_buffer_peek_memory(buffer.get(), 0),
+                          GST_CUDA_MEMORY_TRANSFER_NEED_DOWNLOAD);
+    std::unique_ptr<Surface> host = system_memory().open(std::move(buffer), info);
+    return host ? std::make_unique<StagedSurface>(std::move(host)) : nullptr;
   }
 
   /// Consumers that named a stream read on it. Others, as behind a tee, may read on any.
@@ -167,6 +196,8 @@ class SharedCudaMemory final : public CudaMemory {
   /// context does not change, and is read without it.
   std::recursive_mutex mutex_;
   GstCudaContext* context_ = nullptr;
+  /// That of the pool last decided on, which keeps it alive.
+  GstCudaContext* owner_ = nullptr;
   StreamRef own_stream_;
   void* readers_ = nullptr;
 };

@@ -1,9 +1,13 @@
 #pragma once
 
+#include <mutex>
+
 #include "codec/scheduler.hpp"
 #include "gst/codec.hpp"
 #include "gst/container_info.hpp"
+#include "gst/field_pairer.hpp"
 #include "gst/frame_splitter.hpp"
+#include "gst/latency.hpp"
 #include "gst/negotiator.hpp"
 #include "gst/output_queue.hpp"
 #include "gst/processor.hpp"
@@ -34,33 +38,55 @@ class DecodeSession {
 
   // From any thread.
   void interrupt() { queue_.interrupt(); }
+  void close() { queue_.close(); }
+  /// For the frames still to come.
+  void set_options(const DecodeOptions& options);
   [[nodiscard]] Scheduler::Stats stats() const { return scheduler_.stats(); }
 
  private:
   [[nodiscard]] GstElement* element() const { return GST_ELEMENT(decoder_); }
-  GstFlowReturn adopt(FrameHeader header);
-  void tag_orientation(std::string_view orientation) const;
-  void warn_of_further_frames(const FrameJob& job);
+  GstFlowReturn pair_fields(Ref<GstBuffer> buffer);
+  GstFlowReturn enter_base_class(Ref<GstBuffer> buffer);
+  void drain_input();
+  [[nodiscard]] DecodeOptions options() const;
+  GstFlowReturn read(QueuedFrame& entry);
+  void check_new_header(const CodedFrame& source) const;
+  GstFlowReturn adopt(const FrameShape& shape);
+  [[nodiscard]] bool is_outside_segment(const GstVideoCodecFrame& frame) const;
+  [[nodiscard]] bool is_late(GstVideoCodecFrame* frame) const;
+  void tag_orientation(std::string_view orientation);
+  void warn_of_further_frames(const QueuedFrame& entry);
   void update_latency();
 
   GstVideoDecoder* decoder_;
   const Codec& codec_;
-  Settings settings_;
+  ColorOptions color_;
   FrameSplitter::Sink base_chain_;
+
+  mutable std::mutex options_mutex_;
+  DecodeOptions options_;
 
   Ref<GstVideoCodecState> input_;
   ContainerInfo container_;
-  /// Of the last frame adopted.
-  FrameHeader header_;
   bool input_changed_ = false;
+  /// Of the last frame that had a picture to decode.
+  DecodeOptions last_options_;
+  /// A new shape that is not agreed on yet, and how many frames in a row have had it.
+  FrameShape candidate_;
+  unsigned candidate_frames_ = 0;
+  /// Why downstream last refused a frame.
+  std::string refusal_;
+  std::string_view orientation_ = kUpright;
   bool has_input_ = false, has_frames_ = false;
-  bool in_time_segment_ = false;
+  bool has_decoded_since_flush_ = false;
+  bool in_time_segment_ = false, in_reverse_ = false;
+  GstClockTime last_input_time_ = 0;
   bool warned_of_further_frames_ = false;
   bool is_live_ = false;
-  GstClockTime latency_ = 0;
+  Latency latency_;
   Timeline timeline_;
-  std::unique_ptr<Framer> framer_;
   FrameSplitter splitter_;
+  FieldPairer pairer_;
 
   Negotiator negotiator_;
   Scheduler scheduler_;

@@ -2,6 +2,7 @@
 #include "gst/decoder_element.hpp"
 
 #include <mutex>
+#include <stdexcept>
 #include <string_view>
 
 #include "gst/decode_session.hpp"
@@ -76,8 +77,16 @@ bool attempt(GstVideoDecoder* decoder, const char* failure, Action action) {
 
 void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
   State& state = state_of(object);
-  const std::scoped_lock lock(state.mutex);
+  std::unique_lock lock(state.mutex);
+  const std::string was_wrong = state.settings.what_is_wrong();
   state.settings.set(id, value);
+  if (!state.session) return;  // Starting will check it.
+  state.session->set_options(state.settings.decode);
+  const std::string wrong = state.settings.what_is_wrong();
+  lock.unlock();
+  if (!wrong.empty() && wrong != was_wrong) {
+    post_warning(GST_ELEMENT(object), "A setting is ignored: " + wrong);
+  }
 }
 
 void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
@@ -98,10 +107,11 @@ void set_context(GstElement* element, GstContext* context) {
   base_decoder_class().element_class.set_context(element, context);
 }
 
-void interrupt(void* element) {
+/// For threads other than the streaming ones.
+void tell_session(void* element, void (DecodeSession::*method)()) {
   State& state = state_of(element);
   const std::scoped_lock lock(state.mutex);
-  if (state.session) state.session->interrupt();
+  if (state.session) (*state.session.*method)();
 }
 
 /// Before 1.24, decodebin3 lets a candidate's error end the pipeline instead of trying the next.
@@ -136,7 +146,7 @@ GstStateChangeReturn change_state(GstElement* element, GstStateChange transition
     return GST_STATE_CHANGE_FAILURE;
   }
   // Deactivating the pads waits for both streaming threads.
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) interrupt(element);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) tell_session(element, &DecodeSession::close);
   return base_decoder_class().element_class.change_state(element, transition);
 }
 
@@ -151,9 +161,14 @@ gboolean start(GstVideoDecoder* decoder) {
     const auto base_chain = [decoder, chain = state.base_chain](Ref<GstBuffer> buffer) {
       return chain(decoder->sinkpad, GST_OBJECT(decoder), buffer.release());
     };
-    auto session = std::make_unique<DecodeSession>(
-        decoder, *kind_of(decoder).codec, *state.processor, settings_of(decoder), base_chain);
+    const Settings settings = settings_of(decoder);
+    if (const std::string wrong = settings.what_is_wrong(); !wrong.empty()) {
+      throw std::invalid_argument(wrong);
+    }
+    auto session = std::make_unique<DecodeSession>(decoder, *kind_of(decoder).codec,
+                                                   *state.processor, settings, base_chain);
     const std::scoped_lock lock(state.mutex);
+    session->set_options(state.settings.decode);
     state.session.swap(session);
   });
 }
@@ -182,7 +197,7 @@ GstFlowReturn handle_frame(GstVideoDecoder* decoder, GstVideoCodecFrame* frame) 
 
 gboolean sink_event(GstVideoDecoder* decoder, GstEvent* event) {
   if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_START) {
-    interrupt(decoder);
+    tell_session(decoder, &DecodeSession::interrupt);
   } else if (GST_EVENT_IS_SERIALIZED(event)) {
     session_of(decoder).before_event(event);
   }

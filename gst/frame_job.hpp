@@ -1,32 +1,42 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <vector>
 
 #include "codec/job.hpp"
-#include "gst/handles.hpp"
+#include "gst/coded_frame.hpp"
 #include "gst/output_memory.hpp"
 
 namespace cudaintra::gst {
 
-/// How messages name a frame.
-struct FrameName {
-  uint64_t number = 0;
-  GstClockTime time = GST_CLOCK_TIME_NONE;
+/// A codestream's job, which keeps its input and output buffers alive.
+struct FrameJob final : Job {
+  /// What the scheduler has said of it.
+  enum class Progress : uint8_t { queued, submitted, finished };
+
+  /// Both are null in a job that only keeps a frame's place in the order.
+  std::shared_ptr<const CodedFrame> source;
+  std::shared_ptr<Surface> surface;
+  Progress progress = Progress::queued;
 };
 
-/// A job that keeps its input and output buffers alive.
-struct FrameJob final : Job {
-  FrameJob(GstBuffer* buffer, FrameName frame_name, const DecodeOptions& decode_options)
-      : mapping(buffer), name(frame_name) {
-    input = mapping.bytes();
-    options = decode_options;
-  }
+/// One attempt to fill an output buffer: a job for the picture, or for each field.
+struct Decoding {
+  /// The negotiator's at the time.
+  std::shared_ptr<const OutputSpec> spec;
+  std::shared_ptr<Surface> surface;
+  std::vector<std::shared_ptr<FrameJob>> jobs;
 
-  MappedBuffer mapping;
-  FrameName name;
-  /// Null if the frame's header was refused.
-  std::unique_ptr<Surface> surface;
-  bool handed_off_early = false;
+  /// Fields are written straight to alternate lines.
+  static Decoding of(const std::shared_ptr<const CodedFrame>& source,
+                     std::shared_ptr<const OutputSpec> spec, std::shared_ptr<Surface> surface);
+  static Decoding of_nothing(Error reason);
+
+  [[nodiscard]] bool has_reached(FrameJob::Progress progress) const;
+  /// These two tell of finished jobs only.
+  [[nodiscard]] const Error* error() const;
+  [[nodiscard]] std::string damage() const;
 };
 
 }  // namespace cudaintra::gst

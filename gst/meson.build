@@ -17,12 +17,16 @@ have_cuda_memory = gst_cuda_dep.found()
 summary({'CUDA memory output': have_cuda_memory}, bool_yn: true)
 
 gst_sources = files(
+  'coded_frame.cpp',
   'colorimetry.cpp',
   'container_info.cpp',
   'decode_session.cpp',
   'decoder_element.cpp',
+  'field_pairer.cpp',
+  'frame_job.cpp',
   'frame_origin.cpp',
   'frame_parser.cpp',
+  'frame_reporter.cpp',
   'frame_splitter.cpp',
   'jxr/decoders.cpp',
   'jxr/parser.cpp',

@@ -9,55 +9,72 @@ namespace cudaintra::gst {
 Negotiator::Negotiator(GstVideoDecoder* decoder, std::vector<OutputMemory*> memories)
     : decoder_(decoder), memories_(std::move(memories)) {}
 
-GstFlowReturn Negotiator::negotiate(ImageInfo image, const ColorOptions& color,
-                                    GstVideoCodecState* input) {
-  input_.reset(input != nullptr ? gst_video_codec_state_ref(input) : nullptr);
-  color_ = color;
-  spec_.reset();
-  gst_pad_check_reconfigure(decoder_->srcpad);
-  return agree({std::move(image), nullptr, {}});
+GstFlowReturn Negotiator::negotiate(Request request) {
+  const bool was_asked = gst_pad_check_reconfigure(decoder_->srcpad) != 0;
+  try {
+    Choice choice = choose(request);
+    request_ = std::move(request);
+    spec_.reset();
+    return agree(std::move(choice));
+  } catch (const Error&) {
+    if (was_asked) gst_pad_mark_reconfigure(decoder_->srcpad);
+    if (GST_PAD_IS_FLUSHING(decoder_->srcpad)) return GST_FLOW_FLUSHING;
+    throw;
+  }
 }
 
 GstFlowReturn Negotiator::renegotiate() {
-  const OutputSpec wanted = *spec_;
   try {
-    return agree(wanted);
-  } catch (const Error&) {
-    return refused(wanted);  // It is too large in the formats that are left.
+    return agree(choose(request_));
+  } catch (const Error& error) {
+    return give_up(error.what());
   }
 }
 
-std::optional<Negotiator::Choice> Negotiator::choose(OutputSpec wanted,
-                                                     const GstCaps* downstream) const {
-  for (const PixelFormat* format : wanted.presentation.formats) {
-    wanted.format = format;
+GstFlowReturn Negotiator::give_up(const std::string& cause) {
+  spec_.reset();
+  if (GST_PAD_IS_FLUSHING(decoder_->srcpad)) return GST_FLOW_FLUSHING;
+  post_error(GST_ELEMENT(decoder_), GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
+             "Could not agree on caps and buffers: " + cause);
+  return GST_FLOW_NOT_NEGOTIATED;
+}
+
+// Settles the presentation too, since downstream has a say in it.
+Negotiator::Choice Negotiator::choose(const Request& request) const {
+  const FrameShape& shape = request.shape;
+  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(decoder_->srcpad, nullptr));
+  ColorOptions color = request.color;
+  color.to_pq = asks_for_pq(downstream.get());
+  OutputSpec spec{shape.header.image, nullptr, present(shape.header.image, color)};
+  std::string names;
+  for (const PixelFormat* format : spec.presentation.formats) {
+    // Two such fields would have a row of chroma more than their frame.
+    if (shape.bottom_field && spec.image.height % format->chroma_dy != 0) continue;
+    names += concat(" ", format->name);
+    spec.format = format;
     for (OutputMemory* memory : memories_) {
       if (!memory->holds(*format)) continue;
-      const GstVideoInfo info = video_info(wanted, input_.get());
+      const GstVideoInfo info = video_info(spec, shape, request.input.get());
       Ref<GstCaps> caps = video_caps(info, *memory);
-      if (accepts(downstream, caps.get())) return Choice{format, memory, info, std::move(caps)};
+      if (accepts(downstream.get(), caps.get())) return {spec, memory, info, std::move(caps)};
     }
   }
-  return std::nullopt;
+  throw Refusal(concat("downstream does not take ", shape.bottom_field ? "an interlaced " : "a ",
+                       spec.image.width, "x", shape.height(), " picture in any of:", names));
 }
 
-std::optional<Negotiator::Choice> Negotiator::choose_presentation(OutputSpec& wanted) const {
-  const Ref<GstCaps> downstream(gst_pad_peer_query_caps(decoder_->srcpad, nullptr));
-  ColorOptions color = color_;
-  color.to_pq = asks_for_pq(downstream.get());
-  wanted.presentation = present(wanted.image, color);
-  return choose(wanted, downstream.get());
-}
-
-GstFlowReturn Negotiator::agree(OutputSpec wanted) {
-  std::optional<Choice> choice = choose_presentation(wanted);
-  if (!choice) return refused(wanted);
-  const bool unchanged = spec_ && spec_->format == choice->format && memory_ == choice->memory &&
-                         spec_->presentation.conversion == wanted.presentation.conversion;
+GstFlowReturn Negotiator::agree(Choice choice) {
+  const bool is_alike = spec_ && spec_->format == choice.spec.format && memory_ == choice.memory &&
+                        spec_->presentation.conversion == choice.spec.presentation.conversion;
+  const void* const owner = memory_->owner();
   std::shared_ptr<const OutputSpec> previous = std::move(spec_);
-  if (!announce(*choice)) return refused(wanted);
-  wanted.format = choice->format;
-  spec_ = unchanged ? std::move(previous) : std::make_shared<OutputSpec>(std::move(wanted));
+  if (!announce(choice)) {
+    return give_up(concat("there is no pool for ", choice.spec.format->name, " buffers of ",
+                          info_.size, " bytes, or downstream has refused their caps"));
+  }
+  spec_ = is_alike && memory_->owner() == owner
+              ? std::move(previous)
+              : std::make_shared<OutputSpec>(std::move(choice.spec));
   return GST_FLOW_OK;
 }
 
@@ -74,32 +91,26 @@ bool Negotiator::announce(Choice& choice) {
   return true;
 }
 
-GstFlowReturn Negotiator::refused(const OutputSpec& wanted) {
-  spec_.reset();
-  if (GST_PAD_IS_FLUSHING(decoder_->srcpad)) return GST_FLOW_FLUSHING;
-  std::string formats;
-  for (const PixelFormat* format : wanted.presentation.formats)
-    formats += concat(" ", format->name);
-  post_error(GST_ELEMENT(decoder_), GST_CORE_ERROR, GST_CORE_ERROR_NEGOTIATION,
-             concat("Could not agree with downstream on caps and buffers for a ",
-                    wanted.image.width, "x", wanted.image.height, " picture in any of:", formats));
-  return GST_FLOW_NOT_NEGOTIATED;
-}
-
-GstFlowReturn Negotiator::attach(FrameJob& job) {
+GstFlowReturn Negotiator::acquire(std::unique_ptr<Surface>& surface) {
   GstBuffer* buffer = nullptr;
   const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr);
   if (flow == GST_FLOW_FLUSHING) return flow;
-  if (flow == GST_FLOW_OK) job.surface = memory_->open(Ref<GstBuffer>(buffer), info_);
-  if (!job.surface) {
-    post_error(GST_ELEMENT(decoder_), GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
-               concat("Could not get an output buffer of ", info_.size, " bytes in ",
-                      memory_->caps_feature()));
-    return GST_FLOW_ERROR;
-  }
-  job.output = spec_;
-  job.destination = job.surface->destination();
-  return GST_FLOW_OK;
+  if (flow == GST_FLOW_OK) surface = memory_->open(Ref<GstBuffer>(buffer), info_);
+  if (surface) return GST_FLOW_OK;
+  post_error(GST_ELEMENT(decoder_), GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
+             concat("Could not get an output buffer of ", info_.size, " bytes in ",
+                    memory_->caps_feature()));
+  return GST_FLOW_ERROR;
+}
+
+guint Negotiator::interlace_flags(GstBuffer* input) const {
+  constexpr guint kInterlaced = GST_VIDEO_BUFFER_FLAG_INTERLACED, kTop = GST_VIDEO_BUFFER_FLAG_TFF;
+  if (!GST_VIDEO_INFO_IS_INTERLACED(&info_)) return 0;
+  const guint given = GST_BUFFER_FLAGS(input) & (kInterlaced | kTop);
+  if (info_.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED) return given;
+  const GstVideoFieldOrder order = GST_VIDEO_INFO_FIELD_ORDER(&info_);
+  if (order == GST_VIDEO_FIELD_ORDER_UNKNOWN) return kInterlaced | given;
+  return order == GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST ? kInterlaced | kTop : kInterlaced;
 }
 
 bool Negotiator::on_negotiate() {

@@ -2,9 +2,11 @@
 
 #include <memory>
 #include <optional>
+#include <string>
 #include <vector>
 
-#include "gst/frame_job.hpp"
+#include "gst/coded_frame.hpp"
+#include "gst/output_memory.hpp"
 
 namespace cudaintra::gst {
 
@@ -12,17 +14,39 @@ namespace cudaintra::gst {
 /// Called under the decoder's stream lock.
 class Negotiator {
  public:
+  struct Request {
+    FrameShape shape;
+    ColorOptions color;
+    /// May be null.
+    Ref<GstVideoCodecState> input;
+  };
+
+  /// Downstream takes the picture in no format. Any earlier agreement stands.
+  struct Refusal : Error {
+    explicit Refusal(const std::string& cause) : Error(Fault::unsupported, cause) {}
+  };
+
   Negotiator(GstVideoDecoder* decoder, std::vector<OutputMemory*> memories);
 
-  /// Null until a negotiation succeeds, and after one fails.
+  /// Null until a negotiation succeeds, and after one fails. For fields, its image is the top one.
   [[nodiscard]] const std::shared_ptr<const OutputSpec>& spec() const { return spec_; }
+  /// Null without a spec.
+  [[nodiscard]] const FrameShape* shape() const { return spec_ ? &request_.shape : nullptr; }
+  [[nodiscard]] bool fits(const FrameShape& shape) const {
+    return spec_ && request_.shape.has_caps_of(shape);
+  }
 
-  /// No frame may be in flight. Throws Error if the picture is too large.
-  GstFlowReturn negotiate(ImageInfo image, const ColorOptions& color, GstVideoCodecState* input);
+  /// No frame may be in flight. Throws Refusal, or Error if the picture is too large.
+  GstFlowReturn negotiate(Request request);
   /// Asks downstream again. `spec` is replaced only if frames in flight have become useless.
   GstFlowReturn renegotiate();
-  /// Gives the job the agreed format and a buffer.
-  GstFlowReturn attach(FrameJob& job);
+  /// Posts the error that ends the stream.
+  GstFlowReturn give_up(const std::string& cause);
+
+  /// A buffer of the agreed pool.
+  GstFlowReturn acquire(std::unique_ptr<Surface>& surface);
+  /// For the buffer that `input` is decoded into.
+  [[nodiscard]] guint interlace_flags(GstBuffer* input) const;
 
   /// The base class's virtual methods of these names.
   bool on_negotiate();
@@ -30,23 +54,19 @@ class Negotiator {
 
  private:
   struct Choice {
-    const PixelFormat* format = nullptr;
+    OutputSpec spec;
     OutputMemory* memory = nullptr;
     GstVideoInfo info{};
     Ref<GstCaps> caps;
   };
 
-  [[nodiscard]] std::optional<Choice> choose(OutputSpec wanted, const GstCaps* downstream) const;
-  /// Settles the presentation too, since downstream has a say in it.
-  [[nodiscard]] std::optional<Choice> choose_presentation(OutputSpec& wanted) const;
-  GstFlowReturn agree(OutputSpec wanted);
+  [[nodiscard]] Choice choose(const Request& request) const;
+  GstFlowReturn agree(Choice choice);
   bool announce(Choice& choice);
-  GstFlowReturn refused(const OutputSpec& wanted);
 
   GstVideoDecoder* decoder_;
   std::vector<OutputMemory*> memories_;
-  Ref<GstVideoCodecState> input_;
-  ColorOptions color_;
+  Request request_;
   std::shared_ptr<const OutputSpec> spec_;
   OutputMemory* memory_ = &system_memory();
   GstVideoInfo info_{};

@@ -16,6 +16,7 @@ class Surface {
   /// The CUDA stream on which consumers expect the pixels, if any.
   [[nodiscard]] virtual void* stream() const { return nullptr; }
   /// Gives up the buffer. Unless `finished`, its memory stays alive as long as the surface.
+  /// Null if the pixels could not be put in place.
   virtual Ref<GstBuffer> hand_off(bool finished) = 0;
 };
 
@@ -28,6 +29,8 @@ class OutputMemory {
   /// Makes a configured pool the query's first. The pool has no upper bound: the scheduler limits
   /// the frames in flight, and waiting for a buffer could mean waiting for ourselves.
   virtual bool decide_allocation(GstVideoDecoder* decoder, GstQuery* query) = 0;
+  /// The CUDA context of the pool last decided on, if any.
+  [[nodiscard]] virtual const void* owner() const { return nullptr; }
   /// Takes a buffer of the pool last decided on. Null if it cannot be mapped.
   virtual std::unique_ptr<Surface> open(Ref<GstBuffer> buffer, const GstVideoInfo& info) = 0;
 };

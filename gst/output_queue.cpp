@@ -1,12 +1,19 @@
 #include "gst/output_queue.hpp"
 
-#include <array>
 #include <utility>
 
 #include "gst/messages.hpp"
 
 namespace cudaintra::gst {
 namespace {
+
+/// After a start or a seek, a player's queues take a few frames as fast as they come. That is no
+/// demand, so until this many have left, only `kRunUpDepth` are in flight. Otherwise scrubbing
+/// would grow the depth to its limit, and each seek would wait for frames that nobody sees.
+constexpr uint64_t kRunUpFrames = 8;
+constexpr size_t kRunUpDepth = 2;
+
+using Progress = FrameJob::Progress;
 
 bool is_error(GstFlowReturn flow) {
   return flow < GST_FLOW_EOS;
@@ -16,57 +23,52 @@ void* stream_of(const Job& job) {
   return static_cast<const FrameJob&>(job).surface->stream();
 }
 
-std::string describe(const FrameName& name) {
-  if (!GST_CLOCK_TIME_IS_VALID(name.time)) return concat("Frame ", name.number);
-  std::array<char, 32> time{};
-  g_snprintf(time.data(), time.size(), "%" GST_TIME_FORMAT, GST_TIME_ARGS(name.time));
-  return concat("Frame ", name.number, " at ", time.data());
-}
-
-const char* describe(Fault fault) {
-  switch (fault) {
-    case Fault::damaged:
-      return " is damaged beyond decoding: ";
-    case Fault::unsupported:
-      return " is not supported: ";
-    case Fault::over_limit:
-      return " is over a limit: ";
-    case Fault::device:
-      break;
-  }
-  return " failed on the GPU: ";
-}
-
 }  // namespace
 
 OutputQueue::OutputQueue(GstVideoDecoder* decoder, Negotiator& negotiator, Scheduler& scheduler,
-                         Scheduler::Handoff handoff)
-    : decoder_(decoder), negotiator_(negotiator), scheduler_(scheduler), handoff_(handoff) {}
+                         const Settings& settings)
+    : decoder_(decoder),
+      negotiator_(negotiator),
+      scheduler_(scheduler),
+      handoff_(settings.handoff),
+      repeats_(settings.on_error == OnError::repeat),
+      reporter_(decoder, settings.on_error) {}
 
 OutputQueue::~OutputQueue() {
-  interrupt();
+  close();
   gst_pad_stop_task(decoder_->srcpad);
 }
 
-GstFlowReturn OutputQueue::push(Ref<GstVideoCodecFrame> frame, std::shared_ptr<FrameJob> job) {
+GstFlowReturn OutputQueue::wait_for_room(const CodedFrame* source) {
   if (const GstFlowReturn flow = standing_flow(); flow != GST_FLOW_OK) return flow;
+  Job estimate;
+  if (source != nullptr && negotiator_.spec()) {
+    estimate.input = source->codestreams[0];
+    estimate.options = source->options;
+    estimate.output = negotiator_.spec();
+  } else {
+    estimate.error.emplace(Fault::damaged, "");
+  }
   start_task();
+  const StreamUnlock unlock(decoder_);
   {
-    const StreamUnlock unlock(decoder_);
-    if (!scheduler_.wait_for_room(*job)) return GST_FLOW_FLUSHING;
+    std::unique_lock lock(mutex_);
+    delivered_one_.wait(lock, [this] {
+      return interrupted_ ||
+             (overtaken_ <= 1 && (delivered_ >= kRunUpFrames || undelivered_ < kRunUpDepth));
+    });
   }
+  return scheduler_.wait_for_room(estimate) ? GST_FLOW_OK : GST_FLOW_FLUSHING;
+}
+
+GstFlowReturn OutputQueue::push(QueuedFrame entry) {
   if (const GstFlowReturn flow = standing_flow(); flow != GST_FLOW_OK) return flow;
-  if (!job->error) {
-    // Without a spec, a flush downstream has cut a negotiation short.
-    const GstFlowReturn flow = negotiator_.spec() ? negotiator_.attach(*job) : GST_FLOW_FLUSHING;
-    if (flow != GST_FLOW_OK) return flow;
-  }
+  if (const GstFlowReturn flow = prepare(entry); flow != GST_FLOW_OK) return flow;
   {
     const std::scoped_lock lock(mutex_);
     ++undelivered_;
+    start_jobs(entries_.emplace_back(std::move(entry)));
   }
-  entries_.push_back({std::move(frame), job});
-  scheduler_.push(std::move(job));
   return take_flow();
 }
 
@@ -74,7 +76,8 @@ GstFlowReturn OutputQueue::drain() {
   const StreamUnlock unlock(decoder_);
   {
     std::unique_lock lock(mutex_);
-    idle_.wait(lock, [this] { return undelivered_ == 0 || interrupted_; });
+    delivered_one_.wait(lock, [this] { return undelivered_ == 0 || interrupted_; });
+    if (interrupted_) return GST_FLOW_FLUSHING;
   }
   report_late(true);
   return take_flow();
@@ -84,25 +87,53 @@ void OutputQueue::interrupt() {
   const std::scoped_lock lock(mutex_);
   interrupted_ = true;
   scheduler_.interrupt();
-  idle_.notify_all();
+  delivered_one_.notify_all();
+}
+
+void OutputQueue::close() {
+  {
+    const std::scoped_lock lock(mutex_);
+    closed_ = true;
+  }
+  interrupt();
 }
 
 void OutputQueue::flush() {
   interrupt();
   gst_pad_pause_task(decoder_->srcpad);
   task_running_ = false;
-  const StreamLock stream_lock(decoder_);
-  entries_.clear();
-  const std::scoped_lock lock(mutex_);
-  scheduler_.flush();
-  interrupted_ = false;
-  undelivered_ = 0;
-  flow_ = GST_FLOW_OK;
+  std::deque<QueuedFrame> entries;  // Their buffers go back to the pools outside the lock.
+  {
+    const std::scoped_lock lock(mutex_);
+    if (closed_) return;
+    entries.swap(entries_);
+    scheduler_.flush();
+    interrupted_ = false;
+    undelivered_ = delivered_ = overtaken_ = 0;
+    flow_ = GST_FLOW_OK;
+  }
+  reporter_.flush();
+  late_.clear();
+  last_picture_.reset();
+  last_picture_is_whole_ = has_dropped_ = false;
 }
 
-bool OutputQueue::only_failures() const {
-  const std::scoped_lock lock(mutex_);
-  return failures_ > 0 && pictures_ == 0;
+// Under the stream lock.
+GstFlowReturn OutputQueue::prepare(QueuedFrame& entry) {
+  if (!entry.source) {
+    entry.decoding = Decoding::of_nothing(entry.error.value_or(Error(Fault::damaged, "")));
+    return GST_FLOW_OK;
+  }
+  // Without a spec, a flush downstream has cut a negotiation short.
+  if (!negotiator_.spec()) return GST_FLOW_FLUSHING;
+  std::unique_ptr<Surface> surface;
+  const GstFlowReturn flow = negotiator_.acquire(surface);
+  if (surface) entry.decoding = Decoding::of(entry.source, negotiator_.spec(), std::move(surface));
+  return flow;
+}
+
+void OutputQueue::start_jobs(const QueuedFrame& entry) {
+  for (const auto& job : entry.decoding.jobs) scheduler_.push(job);
 }
 
 void OutputQueue::start_task() {
@@ -112,104 +143,169 @@ void OutputQueue::start_task() {
 }
 
 void OutputQueue::run_once() {
-  const Scheduler::Popped popped = scheduler_.pop(handoff_, stream_of);
-  if (!popped.job) {
+  QueuedFrame* front = wait_for_front();
+  if (front == nullptr) {
     gst_pad_pause_task(decoder_->srcpad);
     return;
   }
-  Entry entry;
-  bool wanted = false;
-  {
-    const StreamLock lock(decoder_);
-    if (entries_.front().job->surface && standing_flow() == GST_FLOW_OK) follow_downstream();
-    if (entries_.front().job != popped.job) return;  // It is being decoded again.
-    entry = std::move(entries_.front());
-    entries_.pop_front();
-    wanted = standing_flow() == GST_FLOW_OK &&
-             (!entry.job->surface || entry.job->output == negotiator_.spec());
+  if (standing_flow() == GST_FLOW_OK) {
+    if (front->decoding.surface && follow_downstream()) return;
+    if (conceal(*front)) return;
   }
-  if (wanted) record(deliver(std::move(entry.frame), *entry.job, popped.finished));
+  std::unique_lock lock(mutex_);
+  QueuedFrame entry = std::move(*front);
+  entries_.pop_front();
+  lock.unlock();
+  record(deliver(std::move(entry)));
   report_late(false);
-  const std::scoped_lock lock(mutex_);
-  if (--undelivered_ == 0) idle_.notify_all();
+  lock.lock();
+  --undelivered_;
+  ++delivered_;
+  if (overtaken_ > 0) --overtaken_;
+  delivered_one_.notify_all();
 }
 
-void OutputQueue::follow_downstream() {
-  if (!negotiator_.spec() || !gst_pad_check_reconfigure(decoder_->srcpad)) return;
-  const GstFlowReturn flow = negotiator_.renegotiate();
-  if (flow != GST_FLOW_OK) return record(flow);
-  if (entries_.front().job->output != negotiator_.spec()) decode_again();
+// Null if interrupted.
+QueuedFrame* OutputQueue::wait_for_front() {
+  while (true) {
+    {
+      const std::scoped_lock lock(mutex_);
+      if (interrupted_) return nullptr;
+      if (!entries_.empty() && entries_.front().decoding.has_reached(Progress::submitted)) {
+        return &entries_.front();
+      }
+    }
+    const Scheduler::Popped popped = scheduler_.pop(handoff_, stream_of);
+    if (!popped.job) return nullptr;
+    static_cast<FrameJob&>(*popped.job).progress =
+        popped.finished ? Progress::finished : Progress::submitted;
+  }
+}
+
+// True if the frames in flight are being decoded again.
+bool OutputQueue::follow_downstream() {
+  if (!gst_pad_needs_reconfigure(decoder_->srcpad)) return false;
+  const StreamLock lock(decoder_);
+  const std::shared_ptr<const OutputSpec> before = negotiator_.spec();
+  if (!before || !gst_pad_check_reconfigure(decoder_->srcpad)) return false;
+  record(negotiator_.renegotiate());
+  if (!negotiator_.spec() || negotiator_.spec() == before) return false;
+  decode_again();
+  return true;
 }
 
 // Downstream no longer takes what the frames in flight are being written as. Decoding them again
 // serves every change of format and memory, and is quicker than converting on this thread.
 void OutputQueue::decode_again() {
   report_late(true);
-  std::vector<std::shared_ptr<FrameJob>> jobs;
-  for (const Entry& entry : entries_) {
-    auto job =
-        std::make_shared<FrameJob>(entry.frame->input_buffer, entry.job->name, entry.job->options);
-    if (!entry.job->surface) {
-      job->error = entry.job->error;
-    } else if (const GstFlowReturn flow = negotiator_.attach(*job); flow != GST_FLOW_OK) {
-      return record(flow);
+  {
+    const std::scoped_lock lock(mutex_);
+    if (interrupted_) return;
+    scheduler_.flush();
+  }
+  for (QueuedFrame& entry : entries_) {
+    if (const GstFlowReturn flow = prepare(entry); flow != GST_FLOW_OK) {
+      record(flow);
+      entry.fate = Fate::skipped;
+      entry.source.reset();
+      prepare(entry);
     }
-    jobs.push_back(std::move(job));
+    start_jobs(entry);
   }
+}
+
+// Reports a frame that has no picture. True if an earlier one is being decoded in its place.
+bool OutputQueue::conceal(QueuedFrame& entry) {
+  const Error* error = entry.decoding.error();
+  if (error == nullptr || entry.fate == Fate::dropped || entry.fate == Fate::skipped) return false;
+  report_late(true);
+  const bool is_first_try = std::exchange(entry.fate, Fate::dropped) == Fate::shown;
+  if (is_first_try || error->fault() == Fault::device) {
+    record(reporter_.note_failure(entry.name, *error));
+  }
+  if (!is_first_try || !repeats_ || !last_picture_ || standing_flow() != GST_FLOW_OK) return false;
+
+  const StreamLock stream_lock(decoder_);
+  if (!negotiator_.fits(last_picture_->shape)) return false;
+  entry.source = last_picture_;
+  if (const GstFlowReturn flow = prepare(entry); flow != GST_FLOW_OK) {
+    record(flow);
+    return false;
+  }
+  entry.fate = Fate::repeated;
   const std::scoped_lock lock(mutex_);
-  if (interrupted_) return;
-  scheduler_.flush();
-  for (size_t i = 0; i < jobs.size(); ++i) {
-    entries_[i].job = jobs[i];
-    scheduler_.push(std::move(jobs[i]));
-  }
+  overtaken_ = undelivered_;
+  start_jobs(entry);
+  return true;
 }
 
-GstFlowReturn OutputQueue::deliver(Ref<GstVideoCodecFrame> frame, FrameJob& job, bool finished) {
-  if (finished) {
-    if (const GstFlowReturn flow = report(job); flow != GST_FLOW_OK) return flow;
-    if (job.error) return drop(std::move(frame), job);
-    if (!job.damage.empty()) frame->flags |= GST_VIDEO_CODEC_FRAME_FLAG_CORRUPTED;
+GstFlowReturn OutputQueue::deliver(QueuedFrame entry) {
+  if (standing_flow() != GST_FLOW_OK) return GST_FLOW_OK;
+  if (entry.fate == Fate::dropped) {
+    has_dropped_ = true;
+    return gst_video_decoder_drop_frame(decoder_, entry.frame.release());
   }
-  job.handed_off_early = !finished;
-  frame->output_buffer = job.surface->hand_off(finished).release();
-  return gst_video_decoder_finish_frame(decoder_, frame.release());
-}
-
-GstFlowReturn OutputQueue::drop(Ref<GstVideoCodecFrame> frame, const FrameJob& job) {
-  const StreamLock lock(decoder_);
-  // Counts towards the base class's max-errors, and flags the next buffer as a discontinuity.
-  const GstFlowReturn flow = _gst_video_decoder_error(
-      decoder_, 1, GST_STREAM_ERROR, GST_STREAM_ERROR_DECODE, g_strdup("Too many bad frames"),
-      g_strdup(job.error->what()), __FILE__, GST_FUNCTION, __LINE__);
-  gst_video_decoder_drop_frame(decoder_, frame.release());
+  if (entry.fate == Fate::skipped) {
+    return gst_video_decoder_finish_frame(decoder_, entry.frame.release());
+  }
+  const bool is_finished = entry.decoding.has_reached(Progress::finished);
+  // Reports keep their order.
+  const bool reports_now = is_finished && late_.empty();
+  if (reports_now) note_picture(entry);
+  const GstFlowReturn flow = finish(entry);
+  if (!reports_now) late_.push_back(std::move(entry));
   return flow;
 }
 
-GstFlowReturn OutputQueue::report(const FrameJob& job) {
+GstFlowReturn OutputQueue::finish(QueuedFrame& entry) {
+  GstVideoCodecFrame& frame = *entry.frame;
+  guint flags = 0;
   {
-    const std::scoped_lock lock(mutex_);
-    ++(job.error ? failures_ : pictures_);
+    const StreamLock lock(decoder_);
+    if (entry.decoding.spec != negotiator_.spec()) return GST_FLOW_OK;
+    flags = negotiator_.interlace_flags(frame.input_buffer);
   }
-  GstElement* element = GST_ELEMENT(decoder_);
-  if (job.error) {
-    const std::string text = describe(job.name) + describe(job.error->fault()) + job.error->what();
-    if (job.error->fault() == Fault::device) {
-      post_error(element, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED, text);
-      return GST_FLOW_ERROR;
-    }
-    post_warning(element, text);
-  } else if (!job.damage.empty()) {
-    post_warning(element, describe(job.name) + " is damaged: " + job.damage);
+  Ref<GstBuffer> buffer =
+      entry.decoding.surface->hand_off(entry.decoding.has_reached(Progress::finished));
+  if (!buffer) return reporter_.note_failure(entry.name, {Fault::device, "a staged copy failed"});
+  if (entry.fate == Fate::repeated || !entry.decoding.damage().empty() ||
+      GST_BUFFER_FLAG_IS_SET(frame.input_buffer, GST_BUFFER_FLAG_CORRUPTED)) {
+    flags |= GST_BUFFER_FLAG_CORRUPTED;
   }
-  return GST_FLOW_OK;
+  if (std::exchange(has_dropped_, false)) flags |= GST_BUFFER_FLAG_DISCONT;
+  GST_BUFFER_FLAG_SET(buffer.get(), flags);
+  frame.output_buffer = buffer.release();
+  return gst_video_decoder_finish_frame(decoder_, entry.frame.release());
+}
+
+void OutputQueue::note_picture(const QueuedFrame& entry) {
+  if (entry.fate == Fate::repeated) return;
+  const std::string damage = entry.decoding.damage();
+  reporter_.note_picture(entry.name, damage);
+  if (!repeats_) return;
+  // A damaged picture serves only for want of a whole one.
+  if (!damage.empty() && last_picture_is_whole_ &&
+      last_picture_->shape.has_caps_of(entry.source->shape)) {
+    return;
+  }
+  last_picture_ = entry.source;
+  last_picture_is_whole_ = damage.empty();
 }
 
 void OutputQueue::report_late(bool wait) {
   if (handoff_ != Scheduler::Handoff::early) return;
-  while (const std::shared_ptr<Job> late = scheduler_.pop_late(wait)) {
-    const auto& job = static_cast<const FrameJob&>(*late);
-    if (job.handed_off_early && standing_flow() == GST_FLOW_OK) record(report(job));
+  while (const std::shared_ptr<Job> job = scheduler_.pop_late(wait)) {
+    static_cast<FrameJob&>(*job).progress = Progress::finished;
+  }
+  for (; !late_.empty() && late_.front().decoding.has_reached(Progress::finished);
+       late_.pop_front()) {
+    const QueuedFrame& entry = late_.front();
+    if (standing_flow() != GST_FLOW_OK) continue;
+    if (const Error* error = entry.decoding.error()) {
+      record(reporter_.note_failure(entry.name, *error));
+    } else {
+      note_picture(entry);
+    }
   }
 }
 

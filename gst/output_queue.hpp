@@ -7,9 +7,33 @@
 
 #include "codec/scheduler.hpp"
 #include "gst/frame_job.hpp"
+#include "gst/frame_reporter.hpp"
 #include "gst/negotiator.hpp"
+#include "gst/settings.hpp"
 
 namespace cudaintra::gst {
+
+/// A frame between the sink pad and the source pad.
+struct QueuedFrame {
+  enum class Fate : uint8_t {
+    shown,
+    /// It has no picture, and shows an earlier one.
+    repeated,
+    /// It has no picture, or would be too late.
+    dropped,
+    /// Downstream would not show it, since it lies outside the segment.
+    skipped,
+  };
+
+  Ref<GstVideoCodecFrame> frame;
+  FrameName name;
+  Fate fate = Fate::shown;
+  /// What is decoded for it. Null if nothing is.
+  std::shared_ptr<const CodedFrame> source;
+  /// Why its headers were refused.
+  std::optional<Error> error;
+  Decoding decoding;
+};
 
 /// The frames in flight, and the source pad's task that pushes them downstream in order.
 ///
@@ -17,38 +41,46 @@ namespace cudaintra::gst {
 class OutputQueue {
  public:
   OutputQueue(GstVideoDecoder* decoder, Negotiator& negotiator, Scheduler& scheduler,
-              Scheduler::Handoff handoff);
+              const Settings& settings);
   ~OutputQueue();
   OutputQueue(const OutputQueue&) = delete;
   OutputQueue& operator=(const OutputQueue&) = delete;
 
-  /// Waits for room and starts the job. Returns what downstream last answered. Needs the stream
-  /// lock, held once.
-  GstFlowReturn push(Ref<GstVideoCodecFrame> frame, std::shared_ptr<FrameJob> job);
-  /// Waits until every frame is pushed and reported. Needs the stream lock, held once.
+  // With the stream lock, held once.
+  /// `source` may be null.
+  GstFlowReturn wait_for_room(const CodedFrame* source);
+  /// Starts the frame. Returns what downstream last answered.
+  GstFlowReturn push(QueuedFrame entry);
+  /// Waits until every frame is pushed and reported.
   GstFlowReturn drain();
+  /// Only after `drain` has succeeded.
+  [[nodiscard]] bool only_failures() const { return reporter_.only_failures(); }
 
-  /// Wakes every wait. From any thread.
+  // From any thread.
+  /// Wakes every wait, until `flush`.
   void interrupt();
-  /// Discards the frames in flight and ends the interruption. Without the stream lock.
+  /// The same for good, even if a seek's flush is still to come.
+  void close();
+
+  /// Discards the frames in flight. Without the stream lock.
   void flush();
 
-  /// Whether frames have come, and none of them had a picture.
-  [[nodiscard]] bool only_failures() const;
-
  private:
-  struct Entry {
-    Ref<GstVideoCodecFrame> frame;
-    std::shared_ptr<FrameJob> job;
-  };
+  using Fate = QueuedFrame::Fate;
 
+  GstFlowReturn prepare(QueuedFrame& entry);
+  void start_jobs(const QueuedFrame& entry);
   void start_task();
+
+  // The task's.
   void run_once();
-  void follow_downstream();
+  QueuedFrame* wait_for_front();
+  bool follow_downstream();
   void decode_again();
-  GstFlowReturn deliver(Ref<GstVideoCodecFrame> frame, FrameJob& job, bool finished);
-  GstFlowReturn drop(Ref<GstVideoCodecFrame> frame, const FrameJob& job);
-  GstFlowReturn report(const FrameJob& job);
+  bool conceal(QueuedFrame& entry);
+  GstFlowReturn deliver(QueuedFrame entry);
+  GstFlowReturn finish(QueuedFrame& entry);
+  void note_picture(const QueuedFrame& entry);
   void report_late(bool wait);
 
   void record(GstFlowReturn flow);
@@ -59,20 +91,34 @@ class OutputQueue {
   Negotiator& negotiator_;
   Scheduler& scheduler_;
   Scheduler::Handoff handoff_;
+  bool repeats_;
 
-  /// In the scheduler's order. Under the stream lock.
-  std::deque<Entry> entries_;
   /// Touched only by the streaming thread.
   bool task_running_ = false;
 
+  // The task's, and the streaming thread's while the task has no frame.
+  FrameReporter reporter_;
+  /// Handed off early, and not yet reported.
+  std::deque<QueuedFrame> late_;
+  /// A repeated picture is decoded again. Keeping its output instead would make every buffer
+  /// read-only downstream, and would not survive a change of format or memory.
+  std::shared_ptr<const CodedFrame> last_picture_;
+  bool last_picture_is_whole_ = false;
+  bool has_dropped_ = false;
+
   mutable std::mutex mutex_;
-  std::condition_variable idle_;
+  std::condition_variable delivered_one_;
+  /// Grows only under the stream lock. The task alone touches what is in it.
+  std::deque<QueuedFrame> entries_;
   /// The entries, and the frame being pushed.
   size_t undelivered_ = 0;
-  bool interrupted_ = false;
+  /// Since the last flush.
+  uint64_t delivered_ = 0;
+  /// Entries that left the scheduler ahead of a repeated picture, and that it no longer counts.
+  size_t overtaken_ = 0;
+  bool interrupted_ = false, closed_ = false;
   /// An error stands until a flush; other results are passed upstream once.
   GstFlowReturn flow_ = GST_FLOW_OK;
-  uint64_t pictures_ = 0, failures_ = 0;
 };
 
 }  // namespace cudaintra::gst

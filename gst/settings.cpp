@@ -15,6 +15,9 @@ enum Property : uint8_t {
   kColorspace,
   kColorConversion,
   kMaxPixels,
+  kOnError,
+  kReduce,
+  kRegion,
 };
 
 enum ColorConversion : uint8_t { kConvertAuto, kConvertNone };
@@ -22,6 +25,8 @@ enum ColorConversion : uint8_t { kConvertAuto, kConvertNone };
 constexpr unsigned kMostFrames = 4096, kMostThreads = 1024;
 constexpr auto kFlags =
     static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY);
+constexpr auto kPlayingFlags = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
+                                                        GST_PARAM_MUTABLE_PLAYING);
 
 template <typename Enum>
 constexpr GEnumValue choice(Enum value, const char* nick, const char* description) {
@@ -52,6 +57,27 @@ GType color_conversion_type() {
       choice(kConvertNone, "none", "Keep the code values"), GEnumValue{}};
   static const GType type = g_enum_register_static("GstCudaIntraColorConversion", kValues.data());
   return type;
+}
+
+GType on_error_type() {
+  static constexpr std::array kValues{
+      choice(OnError::repeat, "repeat", "Show the last good picture again, flagged as corrupted"),
+      choice(OnError::drop, "drop", "Leave the frame out"),
+      choice(OnError::stop, "stop", "End the stream with an error"), GEnumValue{}};
+  static const GType type = g_enum_register_static("GstCudaIntraOnError", kValues.data());
+  return type;
+}
+
+void install_view_properties(GObjectClass* klass) {
+  g_object_class_install_property(
+      klass, kReduce,
+      g_param_spec_uint("reduce", "Reduce", "How often the picture's width and height are halved",
+                        0, kMaxReduce, 0, kPlayingFlags));
+  g_object_class_install_property(
+      klass, kRegion,
+      g_param_spec_string("region", "Region",
+                          "\"x,y,width,height\" in full-resolution pixels (empty = whole frame)",
+                          "", kPlayingFlags));
 }
 
 void install_gpu_properties(GObjectClass* klass) {
@@ -97,6 +123,11 @@ void install_limits(GObjectClass* klass) {
 void install_properties(GObjectClass* klass, bool on_gpu) {
   if (on_gpu) install_gpu_properties(klass);
   install_limits(klass);
+  install_view_properties(klass);
+  g_object_class_install_property(
+      klass, kOnError,
+      g_param_spec_enum("on-error", "On error", "What a frame that cannot be decoded gets",
+                        on_error_type(), static_cast<int>(Settings{}.on_error), kFlags));
   g_object_class_install_property(
       klass, kColorspace,
       g_param_spec_enum("colorspace", "Colour space",
@@ -112,6 +143,11 @@ void install_properties(GObjectClass* klass, bool on_gpu) {
       g_param_spec_boxed("stats", "Statistics", "Counters since the element last started",
                          GST_TYPE_STRUCTURE,
                          static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS)));
+}
+
+std::string Settings::what_is_wrong() const {
+  if (parse_region(region)) return {};
+  return concat("the region \"", region, "\" is not x,y,width,height with a size above zero");
 }
 
 void Settings::set(unsigned id, const GValue* value) {
@@ -143,6 +179,16 @@ void Settings::set(unsigned id, const GValue* value) {
     case kMaxPixels:
       decode.max_pixels = g_value_get_uint64(value);
       break;
+    case kOnError:
+      on_error = static_cast<OnError>(g_value_get_enum(value));
+      break;
+    case kReduce:
+      decode.reduce = g_value_get_uint(value);
+      break;
+    case kRegion:
+      region = g_value_get_string(value) != nullptr ? g_value_get_string(value) : "";
+      decode.region = parse_region(region).value_or(decode.region);
+      break;
     default:
       g_warn_if_reached();
   }
@@ -168,6 +214,12 @@ void Settings::get(unsigned id, GValue* value) const {
       return g_value_set_enum(value, color.convert ? kConvertAuto : kConvertNone);
     case kMaxPixels:
       return g_value_set_uint64(value, decode.max_pixels);
+    case kOnError:
+      return g_value_set_enum(value, static_cast<int>(on_error));
+    case kReduce:
+      return g_value_set_uint(value, decode.reduce);
+    case kRegion:
+      return g_value_set_string(value, region.c_str());
     default:
       g_warn_if_reached();
   }

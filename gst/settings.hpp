@@ -3,8 +3,11 @@
 
 #include <gst/gst.h>
 
+#include <string>
+
 #include "codec/backend.hpp"
 #include "codec/scheduler.hpp"
+#include "gst/frame_reporter.hpp"
 
 namespace cudaintra::gst {
 
@@ -14,8 +17,13 @@ struct Settings {
   Scheduler::Handoff handoff = Scheduler::Handoff::completed;
   Limits limits;
   ColorOptions color;
+  OnError on_error = OnError::repeat;
   DecodeOptions decode;
+  /// As the user gave it. If it is no region, `decode` keeps the one before.
+  std::string region;
 
+  /// Empty if nothing is.
+  [[nodiscard]] std::string what_is_wrong() const;
   void set(unsigned id, const GValue* value);
   void get(unsigned id, GValue* value) const;
 };

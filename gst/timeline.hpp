@@ -1,7 +1,8 @@
 #pragma once
 
 #include "gst/container_info.hpp"
-#include "gst/frame_job.hpp"
+#include "gst/frame_origin.hpp"
+#include "gst/frame_reporter.hpp"
 
 namespace cudaintra::gst {
 
@@ -19,10 +20,11 @@ class Timeline {
       frame.duration = rate.time_of(since_anchor_ + 1) - rate.time_of(since_anchor_);
     }
     ++since_anchor_;
+    frame.deadline = gst_segment_to_running_time(&segment, GST_FORMAT_TIME, frame.pts);
     const GstClockTime time = gst_segment_to_stream_time(&segment, GST_FORMAT_TIME, frame.pts);
     // After a seek, counting no longer tells which of the stream's frames this is.
     if (has_sought_ && GST_CLOCK_TIME_IS_VALID(time)) next_number_ = rate.frame_at(time);
-    return {next_number_++, time};
+    return {next_number_++, time, origin_of(frame.input_buffer)};
   }
 
   void start_segment() {

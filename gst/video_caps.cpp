@@ -12,16 +12,27 @@ void copy_container_fields(const GstVideoCodecState& input, GstVideoInfo& info) 
   const GstVideoInfo& from = input.info;
   info.par_n = from.par_n;
   info.par_d = from.par_d;
-  // Of a pair of fields only one is decoded, and that is a progressive picture.
-  if (!ContainerInfo(input.caps).has_fields) {
-    info.interlace_mode = from.interlace_mode;
-    GST_VIDEO_INFO_FIELD_ORDER(&info) = GST_VIDEO_INFO_FIELD_ORDER(&from);
-  }
   if (GST_VIDEO_INFO_IS_YUV(&info) && from.chroma_site != GST_VIDEO_CHROMA_SITE_UNKNOWN) {
     info.chroma_site = from.chroma_site;
   }
   GST_VIDEO_INFO_MULTIVIEW_MODE(&info) = GST_VIDEO_INFO_MULTIVIEW_MODE(&from);
   GST_VIDEO_INFO_MULTIVIEW_FLAGS(&info) = GST_VIDEO_INFO_MULTIVIEW_FLAGS(&from);
+}
+
+GstVideoInterlaceMode interlace_mode(const FrameShape& shape, const GstVideoCodecState* input) {
+  if (shape.bottom_field) return GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+  if (input == nullptr || !ContainerInfo(input->caps).has_fields) {
+    return GST_VIDEO_INTERLACE_MODE_PROGRESSIVE;
+  }
+  const bool is_mixed = input->info.interlace_mode == GST_VIDEO_INTERLACE_MODE_MIXED;
+  return is_mixed ? GST_VIDEO_INTERLACE_MODE_MIXED : GST_VIDEO_INTERLACE_MODE_INTERLEAVED;
+}
+
+/// Weaving puts the first field on top unless it is told otherwise.
+GstVideoFieldOrder field_order(const FrameShape& shape, const GstVideoCodecState& input) {
+  const GstVideoFieldOrder given = ContainerInfo(input.caps).field_order;
+  const bool is_assumed = shape.bottom_field && given == GST_VIDEO_FIELD_ORDER_UNKNOWN;
+  return is_assumed ? GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST : given;
 }
 
 void set_memory(GstCaps* caps, const OutputMemory& memory) {
@@ -49,21 +60,24 @@ Ref<GstCaps> template_caps(std::span<OutputMemory* const> memories) {
   return all;
 }
 
-GstVideoInfo video_info(const OutputSpec& spec, const GstVideoCodecState* input) {
-  const ImageInfo& image = spec.image;
-  const GstVideoFormat format = video_format(*spec.format);
+GstVideoInfo video_info(const OutputSpec& spec, const FrameShape& shape,
+                        const GstVideoCodecState* input) {
+  const uint32_t width = spec.image.width, height = shape.height();
   GstVideoInfo info;
   // Pools count bytes in 32 bits.
-  if (image.width > G_MAXINT || image.height > G_MAXINT ||
-      !gst_video_info_set_format(&info, format, image.width, image.height) ||
+  if (width > G_MAXINT || height > G_MAXINT ||
+      !gst_video_info_set_interlaced_format(&info, video_format(*spec.format),
+                                            interlace_mode(shape, input), width, height) ||
       info.size > G_MAXUINT) {
-    fail(Fault::over_limit, image.width, "x", image.height, " is too large for a video buffer");
+    fail(Fault::over_limit, width, "x", height, " is too large for a video buffer");
   }
-  const FrameRate rate = input != nullptr ? ContainerInfo(input->caps).rate : kDefaultFrameRate;
-  info.fps_n = rate.frames;
-  info.fps_d = rate.seconds;
+  info.fps_n = shape.rate.frames;
+  info.fps_d = shape.rate.seconds;
   info.colorimetry = colorimetry(spec, input != nullptr ? input->caps : nullptr);
-  if (input != nullptr) copy_container_fields(*input, info);
+  if (input == nullptr) return info;
+  copy_container_fields(*input, info);
+  if (GST_VIDEO_INFO_IS_INTERLACED(&info))
+    GST_VIDEO_INFO_FIELD_ORDER(&info) = field_order(shape, *input);
   return info;
 }
 

@@ -4,16 +4,17 @@
 #include <span>
 
 #include "codec/job.hpp"
-#include "gst/handles.hpp"
+#include "gst/coded_frame.hpp"
 #include "gst/output_memory.hpp"
 
 namespace cudaintra::gst {
 
 Ref<GstCaps> template_caps(std::span<OutputMemory* const> memories);
 
-/// Timing, aspect ratio and colour labels come from `input`, which may be null. Throws Error if
-/// the picture is too large for GStreamer.
-GstVideoInfo video_info(const OutputSpec& spec, const GstVideoCodecState* input);
+/// Interlacing, aspect ratio and colour labels come from `input`, which may be null. Throws Error
+/// if the picture is too large for GStreamer.
+GstVideoInfo video_info(const OutputSpec& spec, const FrameShape& shape,
+                        const GstVideoCodecState* input);
 
 Ref<GstCaps> video_caps(const GstVideoInfo& info, const OutputMemory& memory);
 

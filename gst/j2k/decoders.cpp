@@ -3,6 +3,7 @@
 
 #include "codec/j2k/framer.hpp"
 #include "codec/j2k/j2k.hpp"
+#include "codec/j2k/plan.hpp"
 #include "gst/decoder_element.hpp"
 #include "gst/j2k/elements.hpp"
 
@@ -13,10 +14,17 @@ FrameHeader inspect(Bytes frame, const DecodeOptions& options) {
   return {j2k::inspect(frame, options).image};
 }
 
+std::string find_damage(Bytes frame, const DecodeOptions& options) {
+  j2k::Plan plan;
+  j2k::make_plan(frame, options, plan);
+  return plan.damage;
+}
+
 constexpr Codec kJ2k{
     .name = "JPEG 2000",
     .sink_caps = kJ2kCaps,
     .inspect = inspect,
+    .find_damage = find_damage,
     .make_framer = j2k::make_framer,
     .make_cpu_backend = j2k::make_cpu_backend,
 #ifdef HAVE_CUDA

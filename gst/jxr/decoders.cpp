@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <array>
 
+#include "codec/buffer.hpp"
 #include "codec/jxr/framer.hpp"
 #include "codec/jxr/names.hpp"
+#include "codec/jxr/plan.hpp"
 #include "codec/jxr/pq_profile.hpp"
 #include "gst/decoder_element.hpp"
 #include "gst/jxr/elements.hpp"
@@ -16,10 +18,19 @@ FrameHeader inspect(Bytes frame, const DecodeOptions& options) {
   return {std::move(summary.image), jxr::orientation_name(summary.orientation), is_pq};
 }
 
+std::string find_damage(Bytes frame, const DecodeOptions& options) {
+  jxr::Plan plan;
+  plan.read(frame, options);
+  Buffer coefficients;
+  plan.decode_tiles(coefficients.reserve(plan.coefficient_bytes()));
+  return plan.describe_damage(false);
+}
+
 constexpr Codec kJxr{
     .name = "JPEG XR",
     .sink_caps = kJxrCaps,
     .inspect = inspect,
+    .find_damage = find_damage,
     .make_framer = jxr::make_framer,
     .make_cpu_backend = jxr::make_cpu_backend,
 #ifdef HAVE_CUDA

@@ -13,18 +13,28 @@ namespace {
 
 constexpr size_t kDistinctFrames = 7;
 
-Raster to_raster(const Picture& picture) {
-  Raster raster{picture.at(0).width, picture.at(0).height, {}};
-  for (const Samples& component : picture) raster.components.push_back(component.values);
-  return raster;
-}
-
-Frame encode(const ClipFormat& format, unsigned seed) {
+Picture source_picture(const ClipFormat& format, unsigned seed) {
   const SampleType type{static_cast<uint8_t>(format.depth), false};
-  const Picture picture = make_picture(
+  return make_picture(
       {format.width, format.height, format.components, type, format.chroma_dx, format.chroma_dy},
       seed);
-  return {opj_encode(picture, "-n 3", format.jp2 ? "jp2" : "j2k"), to_raster(picture)};
+}
+
+Frame encode(const ClipFormat& format, const Picture& picture) {
+  return {opj_encode(picture, std::string(format.options), format.jp2 ? "jp2" : "j2k"),
+          to_raster(picture)};
+}
+
+Picture alternate_lines(Picture picture, unsigned first_line) {
+  for (Samples& samples : picture) {
+    std::vector<int32_t> values;
+    for (size_t y = first_line; y < samples.height; y += 2) {
+      for (size_t x = 0; x < samples.width; ++x) values.push_back(samples.at(x, y));
+    }
+    samples.height = values.size() / samples.width;
+    samples.values = std::move(values);
+  }
+  return picture;
 }
 
 double srgb_transfer(double light) {
@@ -33,6 +43,12 @@ double srgb_transfer(double light) {
 }
 
 }  // namespace
+
+Raster to_raster(const Picture& picture) {
+  Raster raster{picture.at(0).width, picture.at(0).height, {}};
+  for (const Samples& component : picture) raster.components.push_back(component.values);
+  return raster;
+}
 
 void PrintTo(const Raster& picture, std::ostream* out) {
   *out << picture.width << "x" << picture.height << " with checksums";
@@ -47,11 +63,31 @@ Clip make_clip(size_t frames, const ClipFormat& format) {
   static std::map<ClipFormat, Clip> encoded;
   Clip& distinct = encoded[format];
   while (distinct.size() < std::min(frames, kDistinctFrames)) {
-    distinct.push_back(encode(format, distinct.size() + 1));
+    distinct.push_back(encode(format, source_picture(format, distinct.size() + 1)));
   }
   Clip clip;
   for (size_t i = 0; i < frames; ++i) clip.push_back(distinct[i % kDistinctFrames]);
   return clip;
+}
+
+Clip make_field_pairs(size_t frames, const ClipFormat& format, bool bottom_first) {
+  Clip clip;
+  for (size_t i = 0; i < frames; ++i) {
+    const Picture picture = source_picture(format, i + 1);
+    const Frame first = encode(format, alternate_lines(picture, bottom_first ? 1 : 0));
+    const Frame second = encode(format, alternate_lines(picture, bottom_first ? 0 : 1));
+    clip.push_back({concatenate({first, second}), to_raster(picture)});
+  }
+  return clip;
+}
+
+Raster field_of(const Raster& frame, unsigned first_line) {
+  Picture picture;
+  for (const auto& values : frame.components) {
+    const auto width = static_cast<uint32_t>(values.size() / frame.height);
+    picture.push_back({width, frame.height, {}, values});
+  }
+  return to_raster(alternate_lines(picture, first_line));
 }
 
 Data concatenate(const Clip& clip) {

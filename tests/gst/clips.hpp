@@ -5,9 +5,11 @@
 #include <cstdint>
 #include <ostream>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "tests/support/process.hpp"
+#include "tests/support/samples.hpp"
 
 namespace cudaintra::test {
 
@@ -18,6 +20,7 @@ struct Raster {
   bool operator==(const Raster&) const = default;
 };
 
+Raster to_raster(const Picture& picture);
 void PrintTo(const Raster& picture, std::ostream* out);
 
 struct ClipFormat {
@@ -25,6 +28,8 @@ struct ClipFormat {
   unsigned components = 3, depth = 8;
   unsigned chroma_dx = 1, chroma_dy = 1;
   bool jp2 = false;
+  /// OpenJPEG's.
+  std::string_view options = "-n 3";
   auto operator<=>(const ClipFormat&) const = default;
 };
 
@@ -38,6 +43,11 @@ using Clip = std::vector<Frame>;
 /// A few different frames, in turn. Their number is prime, so that no pool recycles a buffer for
 /// the picture that it already holds.
 Clip make_clip(size_t frames, const ClipFormat& format = {});
+
+/// Interlaced frames, each with the codestreams of its two fields in the order of time.
+Clip make_field_pairs(size_t frames, const ClipFormat& format, bool bottom_first);
+/// The even lines, or from line 1 the odd ones, of a frame whose chroma has every line.
+Raster field_of(const Raster& frame, unsigned first_line);
 
 Data concatenate(const Clip& clip);
 std::vector<Raster> pictures_of(const Clip& clip);

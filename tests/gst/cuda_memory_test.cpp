@@ -106,15 +106,43 @@ TEST_P(CudaMemory, ComesFromDownstreamsPoolAndStream) {
   }
 }
 
-TEST_P(CudaMemory, DoesNotComeFromAPoolInAnotherContext) {
-  const Clip clip = make_clip(2);
-  const Ref<GstBufferPool> pool(make_pool());
+TEST_P(CudaMemory, OfAnotherContextGetsAStagedCopy) {
+  for (const unsigned max_buffers : {0, 1}) {
+    const Ref<GstBufferPool> pool(make_pool());
+    Pipeline pipeline(between_app_elements(decoder_to_cuda()));
+    offer_pool(pipeline, pool.get(), max_buffers);
+    pipeline.play();
+    for (const Frame& frame : make_clip(5)) {
+      pipeline.push(Clip{frame});
+      Output output = pipeline.pull();
+      GstCudaMemory* memory = cuda_memory_of(output);
+      EXPECT_EQ(memory->context, context_);
+      EXPECT_EQ(gst_cuda_memory_get_stream(memory), stream_);
+      // Reads the device's pixels, and not the host copy that they came through.
+      GST_MINI_OBJECT_FLAG_SET(memory, GST_CUDA_MEMORY_TRANSFER_NEED_DOWNLOAD);
+      ASSERT_EQ(output.picture(), frame.picture);
+      return_to_pool(std::move(output));
+    }
+  }
+}
+
+TEST_P(CudaMemory, TakesWovenFields) {
+  const Clip clip = make_field_pairs(9, {.depth = 10, .chroma_dx = 2}, false);
   Pipeline pipeline(between_app_elements(decoder_to_cuda()));
-  offer_pool(pipeline, pool.get(), 0);
+  pipeline.set("in", "caps", "image/x-jpc, framerate=25/1, fields=2");
+  EXPECT_EQ(pictures_of(pipeline.run(clip)), pictures_of(clip));
+}
+
+TEST_P(CudaMemory, RepeatsTheLastWholePicture) {
+  Clip clip = make_clip(6);
+  clip[2].bytes.resize(clip[2].bytes.size() / 2);
+  clip[3].bytes.at(42) = 0x7F;  // Too many bits.
+  Pipeline pipeline(between_app_elements(decoder_to_cuda()));
   const std::vector<Output> outputs = pipeline.run(clip);
-  ASSERT_EQ(pictures_of(outputs), pictures_of(clip));
-  EXPECT_NE(cuda_memory_of(outputs[0])->context, context_);
-  EXPECT_NE(gst_cuda_memory_get_stream(cuda_memory_of(outputs[0])), stream_);
+  ASSERT_EQ(outputs.size(), clip.size());
+  EXPECT_EQ(outputs[3].picture(), clip[1].picture);
+  EXPECT_TRUE(outputs[3].is_corrupted());
+  EXPECT_EQ(pipeline.bad_frames(), (std::vector<BadFrame>{{2, "damaged", true}, {3, "damaged"}}));
 }
 
 TEST_P(CudaMemory, AlternatesWithSystemMemoryWhileFramesAreInFlight) {
@@ -138,12 +166,14 @@ TEST_P(CudaMemory, AlternatesWithSystemMemoryWhileFramesAreInFlight) {
   }
 }
 
-TEST_P(CudaMemory, WithDamageIsReportedBeforeTheEnd) {
-  Clip clip = make_clip(4);
-  clip[3].bytes.resize(clip[3].bytes.size() / 2);
+TEST_P(CudaMemory, WithDamageThatOnlyTheDeviceFindsIsReportedBeforeTheEnd) {
+  Clip clip = make_clip(4, {.options = "-n 3 -M 32"});  // With segmentation symbols.
+  Data& bytes = clip[3].bytes;
+  std::fill(bytes.end() - 60, bytes.end() - 20, 0x55);
   Pipeline pipeline(between_app_elements(decoder_to_cuda()));
   EXPECT_EQ(pipeline.run(clip).size(), 4);
-  EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "Frame 3 "));
+  EXPECT_EQ(pipeline.bad_frames(), (std::vector<BadFrame>{{3, "damaged", true}}));
+  EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "code-block"));
 }
 
 /// Null unless the plugin is the one on the emulated GPU.

@@ -6,6 +6,7 @@
 #include "tests/gst/jxr_clips.hpp"
 #include "tests/gst/jxr_corpus.hpp"
 #include "tests/support/corpus.hpp"
+#include "tests/support/jxrlib.hpp"
 
 namespace cudaintra::test {
 namespace {
@@ -139,8 +140,18 @@ TEST_P(JxrStream, ACutFileCostsOneFrame) {
   clip[1].bytes.resize(60);
   Pipeline pipeline(between_app_elements(decoder()));
   pipeline.set("in", "caps", kJxrCaps);
-  EXPECT_EQ(pictures_of(pipeline.run(clip)), pictures_of(Clip{clip[0], clip[2]}));
+  EXPECT_EQ(pictures_of(pipeline.run(clip)), pictures_of(Clip{clip[0], clip[0], clip[2]}));
   EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "Frame 1 "));
+}
+
+TEST_P(JxrStream, ADamagedSizeDoesNotReachDownstream) {
+  constexpr size_t kWidthHighByte = 12;
+  Clip clip = make_jxr_clip(3);
+  clip[1].bytes.at(codestream_offset(clip[1].bytes) + kWidthHighByte) ^= 1;
+  Pipeline pipeline(between_app_elements(decoder()));
+  pipeline.set("in", "caps", kJxrCaps);
+  EXPECT_EQ(pictures_of(pipeline.run(clip)), pictures_of(Clip{clip[0], clip[0], clip[2]}));
+  EXPECT_EQ(pipeline.bad_frames(), (std::vector<BadFrame>{{1, "damaged"}}));
 }
 
 TEST_P(JxrStream, OrientationIsTaggedFrameByFrame) {

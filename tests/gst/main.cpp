@@ -11,6 +11,13 @@ class Watchdog : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo& /*test*/) override { alarm(0); }
 };
 
+bool lacks_requested_tracer() {
+  GList* tracers = gst_tracing_get_active_tracers();
+  const bool has_none = tracers == nullptr;
+  g_list_free_full(tracers, gst_object_unref);
+  return has_none && g_getenv("GST_TRACERS") != nullptr;
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -18,9 +25,12 @@ int main(int argc, char** argv) {
   g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
   testing::InitGoogleTest(&argc, argv);
   gst_init(&argc, &argv);
+  if (lacks_requested_tracer()) g_error("GST_TRACERS names no tracer that is installed");
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
   testing::UnitTest::GetInstance()->listeners().Append(new Watchdog);
   const int result = RUN_ALL_TESTS();
-  gst_deinit();  // Lets the leaks tracer report.
+  // The leaks tracer reports here, with a warning.
+  g_log_set_always_fatal(static_cast<GLogLevelFlags>(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING));
+  gst_deinit();
   return result;
 }

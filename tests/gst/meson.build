@@ -21,7 +21,7 @@ have_gst_tests = true
 # For every program that tests elements.
 gst_support_dep = declare_dependency(
   link_whole: static_library('gst_support',
-    'clips.cpp', 'jxr_clips.cpp', 'main.cpp', 'pipeline.cpp', 'scene.cpp',
+    'clip_source.cpp', 'clips.cpp', 'jxr_clips.cpp', 'main.cpp', 'pipeline.cpp', 'scene.cpp',
     dependencies: gst_test_deps,
     override_options: 'optimization=1',
   ),
@@ -31,14 +31,17 @@ gst_test_env = {
   'GST_PLUGIN_PATH_1_0': meson.project_build_root() / 'gst',
   'GST_REGISTRY_1_0': meson.current_build_dir() / 'registry.bin',
 }
+gst_leaks_env = gst_test_env + {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7'}
 
 gst_test_sources = [files(
   'damage_test.cpp',
+  'field_test.cpp',
   'format_test.cpp',
   'jxr_corpus.cpp',
   'jxr_picture_test.cpp',
   'jxr_stream_test.cpp',
   'parser_test.cpp',
+  'playback_test.cpp',
   'plugin_test.cpp',
   'stream_test.cpp',
 )]
@@ -56,6 +59,14 @@ test('elements', gst_test,
   depends: gst_plugin,
   env: gst_test_env,
   suite: 'gst',
+  timeout: 600,
+)
+
+test('elements-leaks', gst_test,
+  args: '--gtest_filter=*/j2kdec:JxrStream.*/jxrdec',
+  depends: gst_plugin,
+  env: gst_leaks_env,
+  suite: 'leaks',
   timeout: 600,
 )
 

@@ -40,7 +40,22 @@ std::vector<int32_t> read_component(const GstVideoFrame& frame, unsigned compone
   return samples;
 }
 
+BadFrame to_bad_frame(const GstStructure* details) {
+  guint64 number = 0;
+  gboolean has_picture = FALSE;
+  EXPECT_TRUE(gst_structure_get_uint64(details, "frame", &number));
+  EXPECT_TRUE(gst_structure_get_boolean(details, "has-picture", &has_picture));
+  const char* file = gst_structure_get_string(details, "file");
+  return {number, gst_structure_get_string(details, "kind"), has_picture != 0,
+          file != nullptr ? file : ""};
+}
+
 }  // namespace
+
+void PrintTo(const BadFrame& frame, std::ostream* out) {
+  *out << frame.number << " " << frame.kind << (frame.has_picture ? " with a picture " : " ")
+       << frame.file;
+}
 
 std::string Output::field(const char* name) const {
   const GValue* value = gst_structure_get_value(gst_caps_get_structure(caps.get(), 0), name);
@@ -112,6 +127,17 @@ bool eventually(const std::function<bool()>& condition) {
   return true;
 }
 
+uint64_t stat_of(GstElement* element, const char* name) {
+  GstStructure* fields = nullptr;
+  g_object_get(element, "stats", &fields, nullptr);
+  const Ref<GstStructure> owner(fields);
+  guint64 wide = 0;
+  guint narrow = 0;
+  if (gst_structure_get_uint64(fields, name, &wide)) return wide;
+  if (gst_structure_get_uint(fields, name, &narrow)) return narrow;
+  throw std::runtime_error(std::string("the stats have no ") + name);
+}
+
 bool has_element(const char* factory) {
   GstElementFactory* found = gst_element_factory_find(factory);
   if (found != nullptr) gst_object_unref(found);
@@ -158,6 +184,11 @@ void Pipeline::note(GstMessage* message) {
   if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING) {
     gst_message_parse_warning(message, &error, nullptr);
     warnings_.emplace_back(error->message);
+    const GstStructure* details = nullptr;
+    gst_message_parse_warning_details(message, &details);
+    if (details != nullptr && gst_structure_has_name(details, "cudaintra-bad-frame")) {
+      bad_frames_.push_back(to_bad_frame(details));
+    }
   } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
     gst_message_parse_error(message, &error, nullptr);
     errors_.emplace_back(error->message);
@@ -189,18 +220,16 @@ void Pipeline::probe(const char* name, const char* pad, GstPadProbeType type, Pr
 }
 
 uint64_t Pipeline::stat(const char* name) const {
-  GstStructure* fields = nullptr;
-  g_object_get(element("dec"), "stats", &fields, nullptr);
-  const Ref<GstStructure> owner(fields);
-  guint64 wide = 0;
-  guint narrow = 0;
-  if (gst_structure_get_uint64(fields, name, &wide)) return wide;
-  if (gst_structure_get_uint(fields, name, &narrow)) return narrow;
-  throw std::runtime_error(std::string("the stats have no ") + name);
+  return stat_of(element("dec"), name);
 }
 
 void Pipeline::play() const {
   EXPECT_NE(gst_element_set_state(pipeline_, GST_STATE_PLAYING), GST_STATE_CHANGE_FAILURE);
+}
+
+void Pipeline::stop(GstState state) const {
+  EXPECT_EQ(gst_element_set_state(pipeline_, state), GST_STATE_CHANGE_SUCCESS);
+  gst_element_set_state(element("out"), GST_STATE_NULL);
 }
 
 bool Pipeline::pause() const {
@@ -278,6 +307,11 @@ std::vector<std::string> Pipeline::warnings() {
 std::vector<std::string> Pipeline::errors() {
   const std::scoped_lock lock(mutex_);
   return errors_;
+}
+
+std::vector<BadFrame> Pipeline::bad_frames() {
+  const std::scoped_lock lock(mutex_);
+  return bad_frames_;
 }
 
 std::string between_app_elements(const std::string& middle) {

@@ -32,10 +32,25 @@ struct Output {
   /// A field of the caps as text, or "".
   [[nodiscard]] std::string field(const char* name) const;
   [[nodiscard]] bool has_cuda_caps() const;
+  [[nodiscard]] bool has_flag(guint flag) const {
+    return GST_BUFFER_FLAG_IS_SET(buffer.get(), flag);
+  }
+  [[nodiscard]] bool is_corrupted() const { return has_flag(GST_BUFFER_FLAG_CORRUPTED); }
   [[nodiscard]] Data bytes() const;
   /// Maps the buffer for the CPU, and reads it by GStreamer's description of the format.
   [[nodiscard]] Raster picture() const;
 };
+
+/// The details of a decoder's warning.
+struct BadFrame {
+  uint64_t number = 0;
+  std::string kind;
+  bool has_picture = false;
+  std::string file{};
+  bool operator==(const BadFrame&) const = default;
+};
+
+void PrintTo(const BadFrame& frame, std::ostream* out);
 
 /// Waits until no one else holds the buffer, and lets go of it.
 void return_to_pool(Output output);
@@ -47,6 +62,8 @@ Ref<GstBuffer> to_sample(Bytes bytes, size_t index);
 
 /// Polls. False after kTimeout.
 bool eventually(const std::function<bool()>& condition);
+/// A field of the element's `stats`.
+uint64_t stat_of(GstElement* element, const char* name);
 bool has_element(const char* factory);
 /// Empty if the element can reach READY.
 std::string why_unusable(const char* factory);
@@ -70,6 +87,8 @@ class Pipeline {
   [[nodiscard]] uint64_t stat(const char* name) const;
 
   void play() const;
+  /// To READY or NULL. Discards what "out" still holds.
+  void stop(GstState state) const;
   /// Waits for preroll.
   [[nodiscard]] bool pause() const;
   [[nodiscard]] bool seek(GstClockTime start, double rate = 1,
@@ -92,6 +111,7 @@ class Pipeline {
 
   std::vector<std::string> warnings();
   std::vector<std::string> errors();
+  std::vector<BadFrame> bad_frames();
 
  private:
   void note(GstMessage* message);
@@ -103,6 +123,7 @@ class Pipeline {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<std::string> warnings_, errors_;
+  std::vector<BadFrame> bad_frames_;
   bool ended_ = false;
 };
 

@@ -1,27 +1,11 @@
 // How the decoders take input and move it along: order, time, flushes and state changes.
-#include <gst/check/gstharness.h>
-
-#include "tests/gst/pipeline.hpp"
+#include "tests/gst/harness.hpp"
 
 namespace cudaintra::test {
 namespace {
 
 class Stream : public DecoderTest {};
 INSTANTIATE_FOR_BOTH_DECODERS(Stream);
-
-using Harness = std::unique_ptr<GstHarness, decltype(&gst_harness_teardown)>;
-
-Harness make_harness(const char* factory) {
-  Harness harness(gst_harness_new(factory), gst_harness_teardown);
-  gst_harness_set_src_caps_str(harness.get(), kFramedCaps);
-  return harness;
-}
-
-void push(const Harness& harness, const Clip& clip) {
-  for (size_t i = 0; i < clip.size(); ++i) {
-    ASSERT_EQ(gst_harness_push(harness.get(), to_sample(clip[i].bytes, i).release()), GST_FLOW_OK);
-  }
-}
 
 TEST_P(Stream, KeepsOrderAndTimestamps) {
   const Clip clip = make_clip(100);
@@ -103,19 +87,10 @@ TEST_P(Stream, ForgetsItsFramesOnAFlush) {
   const Clip clip = make_clip(3, {.depth = 12});
   for (int round = 0; round < 10; ++round) {
     push(harness, make_clip(6));
-    gst_harness_push_event(harness.get(), gst_event_new_flush_start());
-    gst_harness_push_event(harness.get(), gst_event_new_flush_stop(TRUE));
-    while (GstBuffer* early = gst_harness_try_pull(harness.get())) gst_buffer_unref(early);
-    GstSegment segment;
-    gst_segment_init(&segment, GST_FORMAT_TIME);
-    gst_harness_push_event(harness.get(), gst_event_new_segment(&segment));
+    start_segment(harness, 1, 0, GST_CLOCK_TIME_NONE);
 
     push(harness, clip);
-    for (const Frame& frame : clip) {
-      Output output{Ref<GstBuffer>(gst_harness_pull(harness.get())), nullptr};
-      output.caps.reset(gst_pad_get_current_caps(harness->sinkpad));
-      ASSERT_EQ(output.picture(), frame.picture);
-    }
+    for (const Frame& frame : clip) ASSERT_EQ(pull(harness).picture(), frame.picture);
   }
 }
 

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <gst/gst.h>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace cudaintra::gst {
+
+/// The latency to report. Every change makes a live pipeline skip or stall, so it has a margin,
+/// and falls reluctantly.
+class Latency {
+ public:
+  /// Until then the average decoding time still shows the loading and allocating at the start.
+  static constexpr uint64_t kWarmUpFrames = 32;
+  static constexpr uint64_t kFramesBeforeFalling = 256;
+  /// A decoder slower than this is not keeping up, and more delay would not help it.
+  static constexpr GstClockTime kMost = GST_SECOND;
+
+  [[nodiscard]] GstClockTime value() const { return value_; }
+
+  /// `measured` is the average decoding time after so many `frames`. True if the value changed.
+  bool update(GstClockTime period, uint64_t frames, GstClockTime measured) {
+    if (frames <= kWarmUpFrames) return change(period, 0);
+    const GstClockTime needed = measured + measured / 4 + GST_MSECOND;
+    const bool may_fall = frames >= changed_at_ + kFramesBeforeFalling;
+    if (changed_at_ == 0 || measured > value_ || (may_fall && needed < value_ * 2 / 3)) {
+      return change(needed, frames);
+    }
+    return false;
+  }
+
+ private:
+  bool change(GstClockTime value, uint64_t frames) {
+    const GstClockTime before = value_;
+    value_ = std::min(value, kMost);
+    changed_at_ = frames;
+    return value_ != before;
+  }
+
+  GstClockTime value_ = 0;
+  /// Zero while the value is a guess.
+  uint64_t changed_at_ = 0;
+};
+
+}  // namespace cudaintra::gst
