@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-CPP_SUFFIXES = {".cpp", ".hpp", ".h", ".cu", ".cuh"}
+CPP_SUFFIXES = {".c", ".cpp", ".hpp", ".h", ".cu", ".cuh"}
 INCLUDE = re.compile(r'^#include "([^"]+)"', re.MULTILINE)
 
 Command = list[str | Path]

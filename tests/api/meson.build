@@ -21,3 +21,13 @@ if have_cuda
     args: '--gtest_filter=*/cuda',
     suite: 'gpu')
 endif
+
+samples_python = find_program('python3', required: false)
+if have_c_sample and samples_python.found()
+  samples_env = environment()
+  samples_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'api')
+  test('api-samples', samples_python,
+    args: [files('test_samples.py'), c_sample, meson.project_source_root() / 'samples/api'],
+    env: samples_env,
+    suite: 'api')
+endif
