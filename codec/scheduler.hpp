@@ -54,6 +54,9 @@ class Scheduler {
   /// Blocks until the depth and the memory budgets have room for the job, which needs no
   /// destination planes yet. A lone frame always fits. False if interrupted.
   [[nodiscard]] bool wait_for_room(const Job& job);
+  /// The producer found no memory for a destination. Frees what is idle, and lets fewer frames in
+  /// from now on.
+  void note_shortage();
   /// Never blocks. While interrupted, the job waits for `flush`.
   void push(std::shared_ptr<Job> job);
 

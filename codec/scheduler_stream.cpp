@@ -19,6 +19,13 @@ bool Scheduler::wait_for_room(const Job& job) {
   return false;
 }
 
+void Scheduler::note_shortage() {
+  backend_->release_idle_memory();
+  counters_.add(Counter::memory_shortages);
+  const std::lock_guard lock(mutex_);
+  shortage_.note_shortage(in_flight_);
+}
+
 void Scheduler::push(std::shared_ptr<Job> job) {
   auto slot = std::make_shared<Slot>();
   const bool failed = job->error.has_value();

@@ -2,18 +2,38 @@
 
 #include <algorithm>
 #include <bit>
+#include <vector>
 
 #include "codec/portable.hpp"
 #include "cuda/runtime/handles.hpp"
 
 namespace cudaintra::cuda {
+namespace {
+
+/// Every pool of the process.
+struct Registry {
+  std::mutex mutex;
+  std::vector<Pool*> pools;
+};
+
+Registry& registry() {
+  static auto* const instance = new Registry;
+  return *instance;
+}
+
+}  // namespace
 
 Pool::Pool(std::shared_ptr<Context> context, Kind kind, uint64_t limit,
            std::shared_ptr<Counters> counters)
-    : context_(std::move(context)), kind_(kind), limit_(limit), counters_(std::move(counters)) {}
+    : context_(std::move(context)), kind_(kind), limit_(limit), counters_(std::move(counters)) {
+  const std::lock_guard lock(registry().mutex);
+  registry().pools.push_back(this);
+}
 
 Pool::~Pool() {
   trim(0);
+  const std::lock_guard lock(registry().mutex);
+  std::erase(registry().pools, this);
 }
 
 size_t Pool::allocation_size(size_t bytes) {
@@ -61,11 +81,18 @@ void Pool::trim(uint64_t limit) {
   }
 }
 
+void Pool::trim_all_alike() const {
+  const std::lock_guard lock(registry().mutex);
+  for (Pool* pool : registry().pools) {
+    if (pool->kind_ == kind_ && pool->context_->device() == context_->device()) pool->trim(0);
+  }
+}
+
 uint8_t* Pool::allocate(size_t size) {
   const ContextGuard guard(*context_);
-  // If the device is full, all idle memory goes before a second try.
-  for (const uint64_t limit : {limit_, uint64_t{0}}) {
-    trim(limit);
+  // If the device is full, every decoder's idle memory goes before a second try.
+  for (const bool is_full : {false, true}) {
+    is_full ? trim_all_alike() : trim(limit_);
     void* data = nullptr;
     const cudaError_t result = kind_ == Kind::device
                                    ? cudaMalloc(&data, size)

@@ -48,6 +48,7 @@ class Pool : public std::enable_shared_from_this<Pool> {
     return kind_ == Kind::device ? Counter::pooled_bytes : Counter::pinned_bytes;
   }
   void put_back(uint8_t* data, size_t size);
+  void trim_all_alike() const;
   uint8_t* allocate(size_t size);
 
   std::shared_ptr<Context> context_;

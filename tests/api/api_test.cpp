@@ -184,6 +184,31 @@ TEST_P(Library, ReducesAsOpenJpegDoes) {
   expect_sources({{{}, opj_decode(images[0].file, "-r 1")}}, batch, submit(batch));
 }
 
+TEST_P(Library, ARegionIsTheCropAndIsClipped) {
+  for (const Image& whole : {make_j2k({40, 36}, 1), make_jxr(40, 36, 2)}) {
+    Picture crop = whole.source;
+    for (Samples& samples : crop) {
+      std::vector<int32_t> values;
+      for (size_t i = 0; i < 9 * 7; ++i) values.push_back(samples.at(31 + i % 9, 18 + i / 9));
+      samples.values = values;
+    }
+    const std::vector images{whole};
+    auto inputs = inputs_of(images);
+    inputs[0].region = {31, 18, 100, 7};
+    for (const auto reader : {cudaintra_inspect, cudaintra_prepare}) {
+      const BatchPtr batch = read(inputs, reader);
+      const SubmissionPtr submission = submit(batch);
+      expect_sources({{{}, crop}}, batch, submission);
+      const cudaintra_image image = image_of(submission, 0);
+      EXPECT_EQ((std::array{image.rect.x, image.rect.y, image.rect.width, image.rect.height,
+                            image.full_width, image.full_height}),
+                (std::array{31U, 18U, 9U, 7U, 40U, 36U}));
+    }
+    inputs[0].region.x = 40;
+    EXPECT_NE(image_of(read(inputs), 0).status, CUDAINTRA_OK);
+  }
+}
+
 TEST_P(Library, DecodesPreparedImagesAgainAndRegrouped) {
   std::vector images{make_j2k(kSmall, 1), make_jxr(22, 14, 2), make_j2k({18, 10}, 3)};
   BatchPtr first = read(inputs_of(images), cudaintra_prepare);

@@ -140,6 +140,16 @@ TEST_P(Faults, AnImageThatCannotFitAloneFailsAlone) {
   for (const size_t i : {0, 2}) EXPECT_EQ(pixels(batch, submission, i), pack(images[i].source, 1));
 }
 
+TEST_P(Faults, AnotherDecodersIdleMemoryIsGivenUp) {
+  const std::vector large{make_j2k({200, 160}, 1)};
+  const BatchPtr batch = read(large);
+  expect_sources(large, batch, submit(batch));
+  const DecoderPtr idle = std::move(decoder_);
+  restart();
+  device().capacity = device().device_bytes.load();
+  expect_sources(images_, read(images_), submit(read(images_)));
+}
+
 TEST_P(Faults, ACallersContextTakesOnlyItsOwnMemory) {
   int context = 0;
   auto options = sized<cudaintra_decoder_options>();

@@ -17,6 +17,9 @@ struct Script {
   std::atomic<bool> is_open = true;
   std::atomic<bool> launch_fails = false;
   std::atomic<bool> settles = true;
+  /// How many frames can be prepared at once, and how many a launch has memory for.
+  std::atomic<int> spare_memory = 1000;
+  size_t launch_memory = 1000;
   std::atomic<unsigned> submitted = 0;
   std::atomic<void*> ordered_stream = nullptr;
 
@@ -34,12 +37,23 @@ struct FakeJob : Job {
   bool is_bad = false;
 };
 
+struct FakeWork : Job::Work {
+  explicit FakeWork(Script& given) : script(given) {
+    if (--script.spare_memory >= 0) return;
+    ++script.spare_memory;
+    throw OutOfMemory("no memory");
+  }
+  ~FakeWork() override { ++script.spare_memory; }
+  Script& script;
+};
+
 class FakeLane : public Lane {
  public:
   explicit FakeLane(Script& script) : script_(script) {}
 
   void submit(std::span<Job* const> batch) override {
     if (script_.launch_fails) fail(Fault::device, "launch failed");
+    if (batch.size() > script_.launch_memory) throw OutOfMemory("no scratch");
     script_.submitted += batch.size();
     script_.submitted.notify_all();
   }
@@ -68,6 +82,7 @@ class FakeBackend : public Backend {
   }
   void prepare(Job& job) override {
     if (static_cast<FakeJob&>(job).is_bad) fail(Fault::damaged, "bad frame");
+    job.work = std::make_unique<FakeWork>(script_);
   }
   std::unique_ptr<Lane> open_lane(TaskGroup& /*workers*/) override {
     return std::make_unique<FakeLane>(script_);
@@ -108,7 +123,25 @@ class SchedulerTest : public testing::Test {
     return scheduler_->stats();
   }
 
+  /// Every seventh frame is bad.
+  std::shared_ptr<Scheduler::Bulk> push_bulk(size_t frames) {
+    bulk_jobs_ = std::make_shared<std::vector<FakeJob>>(frames);
+    std::vector<Job*> jobs;
+    for (FakeJob& job : *bulk_jobs_) {
+      job.is_bad = jobs.size() % 7 == 6;
+      jobs.push_back(&job);
+    }
+    return scheduler_->push_bulk(jobs, bulk_jobs_);
+  }
+
+  void expect_decoded(const Scheduler::Bulk& bulk) {
+    scheduler_->wait(bulk);
+    for (const FakeJob& job : *bulk_jobs_) ASSERT_EQ(job.damage, job.is_bad ? "" : "decoded");
+    EXPECT_EQ(scheduler_->failures(bulk).size(), bulk_jobs_->size() / 7);
+  }
+
   Script script_;
+  std::shared_ptr<std::vector<FakeJob>> bulk_jobs_;
   std::unique_ptr<Scheduler> scheduler_;
 };
 
@@ -194,6 +227,91 @@ TEST_F(SchedulerTest, AFailedBatchIsQuarantinedOnlyIfItCannotSettle) {
     scheduler_.reset();
     EXPECT_EQ(job.expired(), settles);
   }
+}
+
+TEST_F(SchedulerTest, NothingIsLaunchedAfterABatchThatCouldNotSettle) {
+  script_.launch_fails = true;
+  script_.settles = false;
+  start();
+  push();
+  EXPECT_TRUE(scheduler_->pop().job->is_quarantined);
+  script_.launch_fails = false;
+  push();
+  EXPECT_STREQ(scheduler_->pop().job->error->what(), "launch failed");
+  EXPECT_EQ(script_.submitted, 0U);
+  EXPECT_EQ(scheduler_->stats().counts[Counter::quarantined_bytes], 1U);
+}
+
+TEST_F(SchedulerTest, ALackOfMemoryCostsNoFrame) {
+  script_.capacity.bundle_frames = 4;
+  for (const auto& [spare, launch] : {std::pair(1, 1000), std::pair(3, 1000), std::pair(1000, 1)}) {
+    script_.spare_memory = spare;
+    script_.launch_memory = launch;
+    start();
+    EXPECT_GT(transcode(40).counts[Counter::memory_shortages], 0U);
+    start();
+    expect_decoded(*push_bulk(40));
+    scheduler_.reset();
+  }
+}
+
+TEST_F(SchedulerTest, AFrameThatLacksMemoryAloneFails) {
+  script_.spare_memory = 0;
+  start();
+  push();
+  const auto job = scheduler_->pop().job;
+  EXPECT_TRUE(job->lacked_memory);
+  EXPECT_STREQ(job->error->what(), "no memory");
+}
+
+TEST_F(SchedulerTest, ABulkFillsTheBackendAtOnceInBundles) {
+  script_.capacity.bundle_frames = 4;
+  start({.threads = 2});
+  expect_decoded(*push_bulk(400));
+  EXPECT_GT(scheduler_->stats().largest_batch, 24U);
+  EXPECT_LE(scheduler_->stats().largest_batch, 32U);
+}
+
+TEST_F(SchedulerTest, AStreamWaitsForABulkWithoutTheHostWaitingForTheDevice) {
+  static int stream = 0;
+  script_.is_open = false;
+  start();
+  const auto bulk = push_bulk(140);
+  scheduler_->order_before(*bulk, &stream);
+  EXPECT_EQ(script_.submitted, 120U);
+  EXPECT_EQ(script_.ordered_stream, &stream);
+  EXPECT_FALSE(scheduler_->has_finished(*bulk));
+  script_.open();
+  expect_decoded(*bulk);
+}
+
+TEST_F(SchedulerTest, ABulkKeepsToTheMemoryBudgetEvenInAHurry) {
+  script_.frame_bytes = 190;
+  start();
+  const auto bulk = push_bulk(40);
+  scheduler_->order_before(*bulk, nullptr);
+  expect_decoded(*bulk);
+  EXPECT_EQ(scheduler_->stats().peak_in_flight, 5U);
+}
+
+TEST_F(SchedulerTest, CancellingABulkDropsWhatHasNotStarted) {
+  script_.is_open = false;
+  start({.frames_in_flight = 3});
+  const auto bulk = push_bulk(100);
+  scheduler_->cancel(*bulk);
+  script_.open();
+  scheduler_->wait(*bulk);
+  EXPECT_EQ(script_.submitted, 3U);
+}
+
+TEST(ShortageController, HalvesAndSlowlyRecovers) {
+  ShortageController controller;
+  controller.note_shortage(20);
+  EXPECT_EQ(controller.most(), 10U);
+  for (int frame = 0; frame < 100; ++frame) controller.note_success();
+  EXPECT_EQ(controller.most(), 10U);
+  for (int frame = 0; frame < 10000; ++frame) controller.note_success();
+  EXPECT_EQ(controller.most(), 160U);
 }
 
 void run_rounds(DepthController& controller, bool held_back, const std::function<unsigned()>& ready,
