@@ -69,8 +69,9 @@ GstFlowReturn Negotiator::agree(Choice choice) {
   const void* const owner = memory_->owner();
   std::shared_ptr<const OutputSpec> previous = std::move(spec_);
   if (!announce(choice)) {
-    return give_up(concat("there is no pool for ", choice.spec.format->name, " buffers of ",
-                          info_.size, " bytes, or downstream has refused their caps"));
+    return give_up(
+        concat("the pool of ", choice.spec.format->name, " buffers of ", info_.size,
+               " bytes is missing or out of memory, or downstream has refused their caps"));
   }
   spec_ = is_alike && memory_->owner() == owner
               ? std::move(previous)
@@ -91,15 +92,16 @@ bool Negotiator::announce(Choice& choice) {
   return true;
 }
 
-GstFlowReturn Negotiator::acquire(std::unique_ptr<Surface>& surface) {
+GstFlowReturn Negotiator::acquire(std::unique_ptr<Surface>& surface, bool is_last_try) {
   GstBuffer* buffer = nullptr;
   const GstFlowReturn flow = gst_buffer_pool_acquire_buffer(pool_.get(), &buffer, nullptr);
   if (flow == GST_FLOW_FLUSHING) return flow;
   if (flow == GST_FLOW_OK) surface = memory_->open(Ref<GstBuffer>(buffer), info_);
   if (surface) return GST_FLOW_OK;
+  if (!is_last_try) return GST_FLOW_ERROR;
   post_error(GST_ELEMENT(decoder_), GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT,
              concat("Could not get an output buffer of ", info_.size, " bytes in ",
-                    memory_->caps_feature()));
+                    memory_->caps_feature(), ": out of memory"));
   return GST_FLOW_ERROR;
 }
 

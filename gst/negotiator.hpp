@@ -43,8 +43,8 @@ class Negotiator {
   /// Posts the error that ends the stream.
   GstFlowReturn give_up(const std::string& cause);
 
-  /// A buffer of the agreed pool.
-  GstFlowReturn acquire(std::unique_ptr<Surface>& surface);
+  /// A buffer of the agreed pool. A failure is posted if this is the last try.
+  GstFlowReturn acquire(std::unique_ptr<Surface>& surface, bool is_last_try);
   /// For the buffer that `input` is decoded into.
   [[nodiscard]] guint interlace_flags(GstBuffer* input) const;
 

@@ -63,7 +63,14 @@ GstFlowReturn OutputQueue::wait_for_room(const CodedFrame* source) {
 
 GstFlowReturn OutputQueue::push(QueuedFrame entry) {
   if (const GstFlowReturn flow = standing_flow(); flow != GST_FLOW_OK) return flow;
-  if (const GstFlowReturn flow = prepare(entry); flow != GST_FLOW_OK) return flow;
+  GstFlowReturn prepared = prepare(entry, false);
+  if (prepared == GST_FLOW_ERROR) {
+    // The pool has no memory for another buffer, but those in flight will come back to it.
+    scheduler_.note_shortage();
+    const GstFlowReturn drained = drain();
+    prepared = drained == GST_FLOW_OK || drained == GST_FLOW_NOT_LINKED ? prepare(entry) : drained;
+  }
+  if (prepared != GST_FLOW_OK) return prepared;
   {
     const std::scoped_lock lock(mutex_);
     ++undelivered_;
@@ -119,7 +126,7 @@ void OutputQueue::flush() {
 }
 
 // Under the stream lock.
-GstFlowReturn OutputQueue::prepare(QueuedFrame& entry) {
+GstFlowReturn OutputQueue::prepare(QueuedFrame& entry, bool is_last_try) {
   if (!entry.source) {
     entry.decoding = Decoding::of_nothing(entry.error.value_or(Error(Fault::damaged, "")));
     return GST_FLOW_OK;
@@ -127,7 +134,7 @@ GstFlowReturn OutputQueue::prepare(QueuedFrame& entry) {
   // Without a spec, a flush downstream has cut a negotiation short.
   if (!negotiator_.spec()) return GST_FLOW_FLUSHING;
   std::unique_ptr<Surface> surface;
-  const GstFlowReturn flow = negotiator_.acquire(surface);
+  const GstFlowReturn flow = negotiator_.acquire(surface, is_last_try);
   if (surface) entry.decoding = Decoding::of(entry.source, negotiator_.spec(), std::move(surface));
   return flow;
 }

@@ -68,7 +68,7 @@ class OutputQueue {
  private:
   using Fate = QueuedFrame::Fate;
 
-  GstFlowReturn prepare(QueuedFrame& entry);
+  GstFlowReturn prepare(QueuedFrame& entry, bool is_last_try = true);
   void start_jobs(const QueuedFrame& entry);
   void start_task();
 

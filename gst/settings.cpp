@@ -15,6 +15,7 @@ enum Property : uint8_t {
   kColorspace,
   kColorConversion,
   kMaxPixels,
+  kTimeStages,
   kOnError,
   kReduce,
   kRegion,
@@ -116,6 +117,10 @@ void install_limits(GObjectClass* klass) {
       klass, kMaxPixels,
       g_param_spec_uint64("max-pixels", "Maximum pixels", "Larger frames are refused", 1,
                           G_MAXUINT64, kDefaultMaxPixels, kFlags));
+  g_object_class_install_property(
+      klass, kTimeStages,
+      g_param_spec_boolean("time-stages", "Time stages",
+                           "Add the time of each stage to the statistics", FALSE, kFlags));
 }
 
 }  // namespace
@@ -176,6 +181,9 @@ void Settings::set(unsigned id, const GValue* value) {
     case kColorConversion:
       color.convert = g_value_get_enum(value) == kConvertAuto;
       break;
+    case kTimeStages:
+      limits.time_stages = g_value_get_boolean(value) != FALSE;
+      break;
     case kMaxPixels:
       decode.max_pixels = g_value_get_uint64(value);
       break;
@@ -212,6 +220,8 @@ void Settings::get(unsigned id, GValue* value) const {
       return g_value_set_enum(value, static_cast<int>(color.forced));
     case kColorConversion:
       return g_value_set_enum(value, color.convert ? kConvertAuto : kConvertNone);
+    case kTimeStages:
+      return g_value_set_boolean(value, limits.time_stages);
     case kMaxPixels:
       return g_value_set_uint64(value, decode.max_pixels);
     case kOnError:

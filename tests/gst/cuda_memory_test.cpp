@@ -1,6 +1,4 @@
 // Output in CUDA memory. These also run on the emulated GPU.
-#include <dlfcn.h>
-
 #include <set>
 
 #include "tests/gst/cuda_test.hpp"
@@ -174,30 +172,6 @@ TEST_P(CudaMemory, WithDamageThatOnlyTheDeviceFindsIsReportedBeforeTheEnd) {
   EXPECT_EQ(pipeline.run(clip).size(), 4);
   EXPECT_EQ(pipeline.bad_frames(), (std::vector<BadFrame>{{3, "damaged", true}}));
   EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "code-block"));
-}
-
-/// Null unless the plugin is the one on the emulated GPU.
-auto find_fault_injector() {
-  GstPlugin* plugin = gst_plugin_load_by_name("cudaintra");
-  void* library = dlopen(gst_plugin_get_filename(plugin), RTLD_NOW);
-  gst_object_unref(plugin);
-  return reinterpret_cast<void (*)()>(dlsym(library, "gst_plugin_cudaintra_fail_next_call"));
-}
-
-class EmulatedFault : public CudaTest {};
-INSTANTIATE_FOR_BOTH_HANDOFFS(EmulatedFault);
-
-TEST_P(EmulatedFault, IsAFatalError) {
-  const auto fail_next_call = find_fault_injector();
-  if (fail_next_call == nullptr) GTEST_SKIP() << "a real GPU cannot be made to fail";
-  Pipeline pipeline(between_app_elements(decoder_to_cuda()));
-  pipeline.play();
-  pipeline.push(make_clip(1));
-  ASSERT_TRUE(pipeline.pull().buffer);
-  fail_next_call();
-  pipeline.push(make_clip(3));
-  ASSERT_TRUE(eventually([&] { return !pipeline.errors().empty(); }));
-  EXPECT_NE(pipeline.errors()[0].find("failed on the GPU"), std::string::npos);
 }
 
 }  // namespace

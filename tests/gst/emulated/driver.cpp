@@ -2,6 +2,8 @@
 // pools. As on the emulated GPU, device memory is host memory and all work is done at once.
 #include <cuda.h>
 
+#include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 
@@ -34,6 +36,9 @@ CUresult answer(Value* out, Value value) {
 
 // NOLINTBEGIN(readability-identifier-naming,readability-inconsistent-declaration-parameter-name)
 extern "C" {
+
+/// How many frames are allocated, and how many a test allows.
+std::atomic<int> emulated_frames = 0, emulated_most_frames = INT32_MAX;
 
 CUresult cuGetErrorName(CUresult /*error*/, const char** text) {
   return answer(text, "emulated");
@@ -79,10 +84,13 @@ CUresult cuMemFreeHost(void* memory) {
   return destroy(memory);
 }
 CUresult cuMemFree(CUdeviceptr memory) {
+  --emulated_frames;
   return destroy(memory);
 }
 CUresult cuMemAllocPitch(CUdeviceptr* memory, size_t* pitch, size_t width, size_t height,
                          unsigned /*element_size*/) {
+  if (emulated_frames >= emulated_most_frames) return CUDA_ERROR_OUT_OF_MEMORY;
+  ++emulated_frames;
   *pitch = (width + kPitchAlignment - 1) / kPitchAlignment * kPitchAlignment;
   return create(memory, *pitch * height);
 }

@@ -19,7 +19,16 @@ emulated_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
 
 # Nvcodec and Handoff run kernels of their own.
 test('elements-emulated', gst_test,
-  args: '--gtest_filter=*/cudaj2kdec:*/cudajxrdec:CudaMemory.*:EmulatedFault.*:Plugin.*',
+  args: '--gtest_filter=*/cudaj2kdec:*/cudajxrdec:CudaMemory.*:Plugin.*',
+  depends: [emulated_plugin, emulated_driver],
+  env: emulated_env,
+  suite: 'gst',
+  timeout: 600,
+)
+
+test('element-faults',
+  executable('element_fault_test', 'fault_test.cpp',
+    dependencies: gst_support_dep, override_options: test_options),
   depends: [emulated_plugin, emulated_driver],
   env: emulated_env,
   suite: 'gst',
