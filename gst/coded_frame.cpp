@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "gst/frame_splitter.hpp"
+
 namespace cudaintra::gst {
 namespace {
 
@@ -85,14 +87,7 @@ void CodedFrame::read_fields(const Codec& codec, bool bottom_first, const FrameS
 }
 
 std::vector<Bytes> codestreams_in(Bytes bytes, const Codec& codec) {
-  const std::unique_ptr<Framer> framer = codec.make_framer();
-  std::vector<Bytes> codestreams;
-  while (!bytes.empty()) {
-    const Framer::Piece piece = framer->next(bytes, true);
-    if (piece.kind == Framer::Kind::frame) codestreams.push_back(bytes.first(piece.size));
-    bytes = bytes.subspan(piece.size);
-  }
-  return codestreams;
+  return frames_in(*codec.make_framer(), bytes);
 }
 
 }  // namespace cudaintra::gst

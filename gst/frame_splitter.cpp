@@ -35,6 +35,18 @@ Contents::Contents(Framer& framer, Bytes bytes) : rest(bytes) {
   }
 }
 
+std::vector<Bytes> frames_in(Framer& framer, Bytes sample) {
+  framer.reset();
+  framer.trust_lengths();
+  std::vector<Bytes> frames;
+  while (!sample.empty()) {
+    const auto [kind, size] = framer.next(sample, true);
+    if (kind == Framer::Kind::frame) frames.push_back(sample.first(size));
+    sample = sample.subspan(size);
+  }
+  return frames;
+}
+
 FrameSplitter::FrameSplitter(GstElement* element, std::unique_ptr<Framer> (*make_framer)(),
                              Sink sink)
     : framer_(make_framer()),

@@ -23,6 +23,9 @@ struct Contents {
   Bytes rest;
 };
 
+/// The frames or fields of a complete sample. Resets the framer.
+std::vector<Bytes> frames_in(Framer& framer, Bytes sample);
+
 /// Cuts pushed buffers into frames. Frames that arrive whole are not copied, and one that starts a
 /// buffer keeps its timestamps, flags and metas.
 class FrameSplitter {

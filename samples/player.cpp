@@ -2,6 +2,7 @@
 #include <gst/gst.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iostream>
 #include <sstream>
 #include <stdexcept>

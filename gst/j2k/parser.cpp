@@ -1,10 +1,10 @@
 // j2kparse
 #include <array>
-#include <optional>
 
 #include "codec/error.hpp"
 #include "codec/j2k/framer.hpp"
 #include "gst/frame_parser.hpp"
+#include "gst/frame_splitter.hpp"
 #include "gst/j2k/elements.hpp"
 #include "gst/j2k/parsed_caps.hpp"
 
@@ -28,15 +28,7 @@ j2k::Summary inspect(Bytes frame) {
 
 /// A frame's one picture, or its two fields.
 std::vector<Bytes> pictures_in(Bytes frame) {
-  const auto framer = j2k::make_framer();
-  framer->trust_lengths();
-  std::vector<Bytes> pictures;
-  while (!frame.empty() && pictures.size() < 2) {
-    const auto [kind, size] = framer->next(frame, true);
-    if (kind == Framer::Kind::frame) pictures.push_back(frame.first(size));
-    frame = frame.subspan(size);
-  }
-  return pictures;
+  return frames_in(*j2k::make_framer(), frame);
 }
 
 /// Whether the picture would look wrong without its JP2 boxes, whatever the caps say.

@@ -24,8 +24,9 @@ void PushedInput::reset() {
 GstFlowReturn PushedInput::chain(Ref<GstBuffer> buffer) {
   output_.expect_frames();
   const ContainerInfo& container = output_.container();
+  const bool is_sample = is_timed_ && GST_CLOCK_TIME_IS_VALID(GST_BUFFER_DTS_OR_PTS(buffer.get()));
   // Fields stay as the container has them, even if one is damaged.
-  if (container.parsed || (container.has_fields && is_stamped(buffer.get()))) {
+  if (container.parsed || (container.codes_fields && is_sample)) {
     return splitter_.push_frame(std::move(buffer));
   }
   return splitter_.push(std::move(buffer), is_timed_);
@@ -64,11 +65,6 @@ bool PushedInput::on_event(Ref<GstEvent> event) {
       break;
   }
   return output_.push(std::move(event));
-}
-
-// A source of bytes stamps its first buffer too.
-bool PushedInput::is_stamped(GstBuffer* buffer) const {
-  return is_timed_ && GST_CLOCK_TIME_IS_VALID(GST_BUFFER_DTS_OR_PTS(buffer));
 }
 
 void PushedInput::drain() {
@@ -137,7 +133,7 @@ GstFlowReturn PushedInput::pair_fields(Ref<GstBuffer> piece) {
     Ref<GstBuffer> pair(gst_buffer_append(first_field_.release(), piece.release()));
     return pass_on(std::move(pair), first_field_offset_);
   }
-  if (!container.has_fields || container.parsed || is_stamped(piece.get())) {
+  if (is_timed_ || !container.codes_fields || container.parsed) {
     return pass_on(std::move(piece), splitter_.offset());
   }
   first_field_ = std::move(piece);
@@ -158,6 +154,7 @@ GstFlowReturn PushedInput::pass_on(Ref<GstBuffer> frame, uint64_t offset) {
   return output_.push(std::move(frame));
 }
 
+// A container's buffer of interlaced video may be one field or both, so it gets no guesses.
 void PushedInput::complete_times(GstBuffer* frame) {
   if (!GST_BUFFER_PTS_IS_VALID(frame)) GST_BUFFER_PTS(frame) = GST_BUFFER_DTS(frame);
   output_.learn_rate(GST_BUFFER_DURATION(frame));
@@ -166,12 +163,11 @@ void PushedInput::complete_times(GstBuffer* frame) {
     anchor_ = GST_BUFFER_PTS(frame);
     count_ = 0;
     if (!GST_BUFFER_DTS_IS_VALID(frame)) GST_BUFFER_DTS(frame) = anchor_;
-    // Such a buffer could be one field or both.
     if (!GST_BUFFER_DURATION_IS_VALID(frame) && container.rate.frames > 0 &&
         !container.has_fields) {
       GST_BUFFER_DURATION(frame) = container.rate.time_of(1);
     }
-  } else if (segment_.rate > 0) {
+  } else if (!is_timed_ || (segment_.rate > 0 && !container.has_fields)) {
     stamp(frame, output_.rate(), count_, anchor_);
   }
   ++count_;

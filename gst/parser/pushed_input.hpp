@@ -25,7 +25,6 @@ class PushedInput {
     RawStream::Place place;
   };
 
-  [[nodiscard]] bool is_stamped(GstBuffer* buffer) const;
   void drain();
   Ref<GstEvent> start_segment(Ref<GstEvent> event);
   RawStream::Place start_raw_segment(uint64_t offset);

@@ -1,6 +1,8 @@
 // Files play with no hand-written caps, beside the stock parser.
 #include <gst/base/gsttypefindhelper.h>
 
+#include <algorithm>
+
 #include "tests/autoplug/containers.hpp"
 #include "tests/autoplug/player.hpp"
 #include "tests/support/openjph.hpp"
@@ -74,7 +76,8 @@ class Container : public testing::TestWithParam<std::string> {
   }
 };
 INSTANTIATE_TEST_SUITE_P(, Container,
-                         testing::Values("mxf", "mov", "mp4", "mj2", "ts", "mkv", "avi", "j2c"),
+                         testing::Values("mxf", "mxf_with_sound", "mov", "mp4", "mj2", "ts", "mkv",
+                                         "avi", "j2c"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(Container, RoundTripsTenBit422) {
@@ -108,7 +111,8 @@ TEST_P(Container, SeeksAndSteps) {
 }
 
 TEST_P(Container, PlaysBackwards) {
-  if (GetParam() == "ts" || GetParam() == "mxf") GTEST_SKIP() << "the stock demuxer cannot";
+  if (GetParam() == "ts" || GetParam() == "mxf_with_sound")
+    GTEST_SKIP() << "the stock demuxer cannot";
   const Clip clip = make_clip(12, kTenBit422);
   const TemporaryFile file(mux(GetParam(), clip));
   Player player("playbin3", file.path());
@@ -187,7 +191,7 @@ TEST(Autoplug, PlaysJphAndJpxFiles) {
 }
 
 TEST(Autoplug, KeepsAnAnamorphicAspectRatio) {
-  for (const char* container : {"mxf", "mov"}) {
+  for (const char* container : {"mxf", "mxf_with_sound", "mov"}) {
     const TemporaryFile file(mux(container, make_clip(2, kTenBit422), ", pixel-aspect-ratio=4/3"));
     for (const std::string& bin : kBins) {
       EXPECT_EQ(Player(bin, file.path()).pull_preroll().field("pixel-aspect-ratio"), "4/3")
@@ -212,6 +216,41 @@ TEST(Autoplug, KeepsColorimetryAndHdrFields) {
       EXPECT_EQ(outputs[0].field("content-light-level"), "1000:400");
       EXPECT_EQ(outputs[0].field("mastering-display-info"), display);
     }
+  }
+}
+
+TEST(Autoplug, WeavesPairsThatTheContainerDoesNotLabel) {
+  const Clip clip = make_field_pairs(3, {.height = 36, .depth = 10, .chroma_dx = 2}, false);
+  for (const char* container : {"mxf_with_sound", "mov", "mj2", "mkv"}) {
+    const TemporaryFile file(mux(container, clip));
+    for (const std::string& bin : kBins) {
+      EXPECT_EQ(pictures_of(Player(bin, file.path()).play_to_end()), pictures_of(clip))
+          << container << " in " << bin;
+    }
+  }
+}
+
+TEST(Autoplug, WeavesFieldsThatComeInTwoBuffers) {
+  const Clip clip = make_field_pairs(3, {.height = 36, .depth = 10, .chroma_dx = 2}, true);
+  for (const GstClockTime step : {GstClockTime{0}, kFramePeriod / 2, GST_CLOCK_TIME_NONE}) {
+    Pipeline pipeline(between_app_elements("decodebin3"));
+    pipeline.set("in", "caps",
+                 "image/x-jpc, framerate=25/1, interlaced=true, field-order=bottom-field-first");
+    pipeline.play();
+    for (size_t i = 0; i < clip.size(); ++i) {
+      const Bytes pair(clip[i].bytes);
+      const size_t middle =
+          std::ranges::find_end(pair, Data{0xFF, 0x4F, 0xFF, 0x51}).begin() - pair.begin();
+      pipeline.push(to_sample(pair.first(middle), i));
+      Ref<GstBuffer> second = to_buffer(pair.subspan(middle));
+      if (GST_CLOCK_TIME_IS_VALID(step)) GST_BUFFER_PTS(second.get()) = i * kFramePeriod + step;
+      pipeline.push(std::move(second));
+    }
+    pipeline.end();
+    const std::vector<Output> outputs = pipeline.pull_all();
+    ASSERT_EQ(pictures_of(outputs), pictures_of(clip)) << step;
+    EXPECT_EQ(outputs[2].pts(), 2 * kFramePeriod);
+    EXPECT_EQ(outputs[2].field("framerate"), "25/1");
   }
 }
 

@@ -19,6 +19,9 @@ struct Recipe {
 
 const std::map<std::string, Recipe> kRecipes{
     {"mxf", {"j2kparse ! mxfmux"}},
+    {"mxf_with_sound",
+     {"j2kparse ! mux. fakesrc num-buffers=1 sizetype=fixed sizemax=15360 filltype=zero ! "
+      "rawaudioparse sample-rate=48000 ! mxfmux name=mux"}},
     {"mj2", {"j2kparse ! mj2mux"}},
     {"ts", {"j2kparse ! mpegtsmux"}},
     {"avi", {"j2kparse ! avimux"}},
@@ -63,9 +66,7 @@ Clip make_ht_clip(size_t frames) {
   Clip clip;
   for (unsigned seed = 1; seed <= frames; ++seed) {
     const Picture picture = make_picture({.type = {10, false}, .chroma_dx = 2}, seed);
-    Raster raster{picture[0].width, picture[0].height, {}};
-    for (const Samples& component : picture) raster.components.push_back(component.values);
-    clip.push_back({ojph_encode(picture), std::move(raster)});
+    clip.push_back({ojph_encode(picture), to_raster(picture)});
   }
   return clip;
 }

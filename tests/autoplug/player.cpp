@@ -34,9 +34,9 @@ std::string describe_playbin() {
 }
 
 Player::Player(const std::string& bin, const std::string& path)
-    : Pipeline(bin == "playbin3"
-                   ? describe_playbin()
-                   : "filesrc name=file " + bin + " name=bin ! appsink name=out sync=false") {
+    : Pipeline(bin == "playbin3" ? describe_playbin()
+                                 : "filesrc name=file " + bin +
+                                       " name=bin ! video/x-raw ! appsink name=out sync=false") {
   if (bin == "playbin3") {
     g_autofree char* uri = gst_filename_to_uri(path.c_str(), nullptr);
     g_object_set(this->bin(), "uri", uri, nullptr);
