@@ -10,6 +10,7 @@
 #include <string>
 
 #include "samples/plane_sum.hpp"
+#include "samples/start_decodebin.hpp"
 
 namespace {
 
@@ -109,6 +110,7 @@ void consume(const char* path, bool check) {
   g_autofree char* uri = gst_filename_to_uri(path, nullptr);
   g_object_set(source, "uri", uri, nullptr);
   share_context(pipeline.get(), context.get(), device);
+  start_decodebin_first(pipeline.get());
   gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
 
   // appsink also calls itself ended until it has started.

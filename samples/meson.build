@@ -5,7 +5,8 @@ if have_gstreamer
     dependency('gstreamer-video-1.0', include_type: 'system'),
   ]
   executable('demo', 'demo.cpp', dependencies: sample_deps)
-  sample_programs += executable('player', 'player.cpp', dependencies: sample_deps)
+  sample_programs += executable('player', 'player.cpp',
+    include_directories: root_include, dependencies: sample_deps)
 endif
 if have_cuda_memory
   sample_programs += executable('cuda-consumer',

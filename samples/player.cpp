@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "samples/start_decodebin.hpp"
+
 namespace {
 
 constexpr const char* kHelp =
@@ -52,6 +54,7 @@ class Player {
       if (element == nullptr) throw std::runtime_error(std::string("there is no sink ") + sink);
       g_object_set(playbin_, "video-sink", element, nullptr);
     }
+    start_decodebin_first(playbin_);
     set_state(GST_STATE_PAUSED);
   }
 

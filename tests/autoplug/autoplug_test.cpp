@@ -111,7 +111,7 @@ TEST_P(Container, SeeksAndSteps) {
 }
 
 TEST_P(Container, PlaysBackwards) {
-  if (GetParam() == "ts" || GetParam() == "mxf_with_sound")
+  if (GetParam() == "ts" || GetParam().starts_with("mxf"))
     GTEST_SKIP() << "the stock demuxer cannot";
   const Clip clip = make_clip(12, kTenBit422);
   const TemporaryFile file(mux(GetParam(), clip));

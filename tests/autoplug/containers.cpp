@@ -20,7 +20,7 @@ struct Recipe {
 const std::map<std::string, Recipe> kRecipes{
     {"mxf", {"j2kparse ! mxfmux"}},
     {"mxf_with_sound",
-     {"j2kparse ! mux. fakesrc num-buffers=1 sizetype=fixed sizemax=15360 filltype=zero ! "
+     {"j2kparse ! mux. fakesrc name=sound sizetype=fixed sizemax=7680 filltype=zero ! "
       "rawaudioparse sample-rate=48000 ! mxfmux name=mux"}},
     {"mj2", {"j2kparse ! mj2mux"}},
     {"ts", {"j2kparse ! mpegtsmux"}},
@@ -42,6 +42,7 @@ Data mux(const std::string& container, const Clip& clip, const std::string& fiel
                concat(recipe.media_type, ", framerate=25/1, width=", picture.width,
                       ", height=", picture.height, fields));
   pipeline.set("file", "location", file.path());
+  if (container == "mxf_with_sound") pipeline.set("sound", "num-buffers", concat(clip.size()));
   pipeline.play();
   pipeline.push(clip);
   pipeline.end();

@@ -13,6 +13,7 @@
 #endif
 
 #include "codec/error.hpp"
+#include "samples/start_decodebin.hpp"
 #include "tests/bench/pipeline.hpp"
 
 namespace cudaintra::bench {
@@ -153,6 +154,7 @@ class Player {
     gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, this, nullptr);
     report_failures(playbin_.get(), prerolls_);
     memory.lend_context(playbin_.get());
+    start_decodebin_first(playbin_.get());
     gst_element_set_state(playbin_.get(), GST_STATE_PAUSED);
     prerolls_.wait_for_frames(1);
     settle();

@@ -4,6 +4,8 @@
 #include <stdexcept>
 #include <thread>
 
+#include "samples/start_decodebin.hpp"
+
 namespace cudaintra::test {
 namespace {
 
@@ -13,6 +15,11 @@ std::string take_text(char* text) {
   std::string copy = text != nullptr ? text : "";
   g_free(text);
   return copy;
+}
+
+void prepare_playbin(GstElement* pipeline) {
+  const bool is_playbin = std::string_view(G_OBJECT_TYPE_NAME(pipeline)) == "GstPlayBin3";
+  if (is_playbin && GST_STATE_TARGET(pipeline) < GST_STATE_PAUSED) start_decodebin_first(pipeline);
 }
 
 Output take_output(GstSample* sample) {
@@ -224,6 +231,7 @@ uint64_t Pipeline::stat(const char* name) const {
 }
 
 void Pipeline::play() const {
+  prepare_playbin(pipeline_);
   EXPECT_NE(gst_element_set_state(pipeline_, GST_STATE_PLAYING), GST_STATE_CHANGE_FAILURE);
 }
 
@@ -233,6 +241,7 @@ void Pipeline::stop(GstState state) const {
 }
 
 bool Pipeline::pause() const {
+  prepare_playbin(pipeline_);
   gst_element_set_state(pipeline_, GST_STATE_PAUSED);
   return gst_element_get_state(pipeline_, nullptr, nullptr, kTimeoutNs) == GST_STATE_CHANGE_SUCCESS;
 }
