@@ -7,8 +7,9 @@ namespace {
 
 void post(GstElement* element, GstMessageType type, GQuark domain, int code,
           const std::string& text, const std::source_location& where) {
-  gst_element_message_full(element, type, domain, code, g_strdup(text.c_str()), nullptr,
-                           where.file_name(), where.function_name(),
+  // A file's name may be in any encoding.
+  gst_element_message_full(element, type, domain, code, g_utf8_make_valid(text.c_str(), -1),
+                           nullptr, where.file_name(), where.function_name(),
                            static_cast<int>(where.line()));
 }
 
