@@ -1,0 +1,70 @@
+// Folders of numbered frames.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cudaintra::archive {
+
+/// Whether the name has an extension of JPEG 2000 or JPEG XR, in any letter case, and is not
+/// hidden.
+bool is_frame_name(std::string_view name);
+bool has_extension(std::string_view name, std::string_view lower_case_extension);
+
+/// Files of one folder whose names differ only in a number.
+struct Sequence {
+  struct File {
+    uint64_t number = 0;
+    std::string name;
+  };
+
+  /// Numbers that no file has, both included.
+  struct Gap {
+    uint64_t first = 0, last = 0;
+  };
+
+  std::string folder;
+  /// Such as "reel_%06d.j2c". A file with no number is a sequence of one, under its own name.
+  std::string pattern;
+  /// In ascending order, and never empty.
+  std::vector<File> files;
+
+  [[nodiscard]] std::string path(size_t file) const;
+  /// From the first number to the last, with the gaps.
+  [[nodiscard]] uint64_t length() const { return files.back().number - files.front().number + 1; }
+  /// The file at a position counted from the first number, or the one before the gap there.
+  [[nodiscard]] size_t file_at(uint64_t position) const;
+  [[nodiscard]] std::vector<Gap> gaps() const;
+};
+
+/// Such as "5, 9-12". A long list is cut short.
+std::string list_gaps(const std::vector<Sequence::Gap>& gaps);
+
+/// Sorts names into sequences, in the order of their patterns. Other names are passed over.
+std::vector<Sequence> group_sequences(const std::string& folder,
+                                      const std::vector<std::string>& names);
+
+struct FolderListing {
+  /// Names, in no order. Links to folders are in neither list.
+  std::vector<std::string> files, folders;
+};
+
+/// Throws Error.
+FolderListing list_folder(const std::string& folder);
+
+/// Whether the last part of the path has a "%d" or a "%0Nd".
+bool is_pattern(const std::string& location);
+
+struct ChosenSequence {
+  Sequence sequence;
+  /// Names the lone pictures beside it, if there are any.
+  std::string warning;
+};
+
+/// The one sequence of a folder, the one that a pattern matches, or the one that a file is part of.
+/// Throws an Error that names the candidates if there are several.
+ChosenSequence open_sequence(const std::string& location);
+
+}  // namespace cudaintra::archive
