@@ -1,0 +1,26 @@
+mxf_writer_dep = declare_dependency(
+  link_with: static_library('mxf_writer', 'mxf_writer.cpp', dependencies: support_dep,
+    override_options: 'optimization=1'),
+  dependencies: support_dep,
+)
+
+mxf_seeds = executable('mxf_seeds', 'mxf_seeds.cpp',
+  dependencies: mxf_writer_dep, override_options: test_options)
+
+test('archive',
+  executable('archive_test', 'reader_test.cpp', '../fuzz/mxf.cpp',
+    dependencies: mxf_writer_dep, override_options: test_options),
+  suite: 'sanitize',
+  timeout: 120,
+)
+
+if have_gst_tests
+  test('archive elements',
+    executable('archive_elements_test', 'elements_test.cpp',
+      dependencies: [gst_support_dep, mxf_writer_dep], override_options: test_options),
+    depends: gst_plugin,
+    env: gst_test_env,
+    suite: 'gst',
+    timeout: 300,
+  )
+endif

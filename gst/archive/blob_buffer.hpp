@@ -1,0 +1,16 @@
+#pragma once
+
+#include "codec/archive/byte_source.hpp"
+#include "gst/handles.hpp"
+
+namespace cudaintra::gst {
+
+/// Takes the bytes over without copying them.
+inline Ref<GstBuffer> wrap(archive::Blob blob) {
+  uint8_t* data = blob.data.release();
+  return Ref<GstBuffer>(
+      gst_buffer_new_wrapped_full({}, data, blob.size, 0, blob.size, data,
+                                  [](void* owned) { delete[] static_cast<uint8_t*>(owned); }));
+}
+
+}  // namespace cudaintra::gst

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+
+#include "codec/archive/mxf_reader.hpp"
+#include "gst/archive/mxf_input.hpp"
+#include "gst/archive/playhead.hpp"
+
+namespace cudaintra::gst {
+
+enum class Eye : uint8_t { left, right };
+
+/// Plays one MXF file out of a source pad, on the task of `task_pad`.
+class MxfPlayer {
+ public:
+  MxfPlayer(GstPad* source, GstPad* task_pad, PadBytes& input, const std::atomic<Eye>& eye);
+
+  void start();
+  /// Forgets the file, for another. The task must be paused.
+  void reset();
+  bool seek(GstEvent* event);
+  /// Empty if the query is not for a demuxer.
+  std::optional<bool> answer(GstQuery* query);
+
+ private:
+  /// What queries and seeks need to know, from other threads.
+  struct Timing {
+    FrameRate rate;
+    uint64_t frame_count = 0;
+    bool can_seek = false;
+    GstSegment segment;
+  };
+
+  [[nodiscard]] GstElement* element() const { return GST_PAD_PARENT(source_); }
+  [[nodiscard]] std::optional<Timing> timing() const;
+  void publish_timing();
+
+  void iterate();
+  GstFlowReturn advance();
+  void open();
+  void start_stream();
+  void start_segment();
+  Ref<GstBuffer> picture_of(const archive::MxfFrame& frame);
+  void note_end_of_file();
+  void pause(GstFlowReturn flow);
+  void push_event(GstEvent* event, uint32_t seqnum) const;
+
+  GstPad* source_;
+  GstPad* task_pad_;
+  PadBytes& input_;
+  const std::atomic<Eye>& eye_;
+
+  // Guarded by the task pad's stream lock.
+  std::optional<archive::MxfReader> reader_;
+  Playhead playhead_;
+  GstSegment segment_;
+  GstSeekFlags seek_flags_ = GST_SEEK_FLAG_NONE;
+  bool needs_segment_ = true, has_warned_of_end_ = false;
+
+  std::atomic<uint32_t> seqnum_ = gst_util_seqnum_next();
+  mutable std::mutex mutex_;
+  /// Empty until the file is open.
+  std::optional<Timing> timing_;
+};
+
+}  // namespace cudaintra::gst

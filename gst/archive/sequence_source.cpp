@@ -1,0 +1,266 @@
+// framesequencesrc: its properties, its URIs and its place in GstPushSrc.
+#include <gst/base/gstpushsrc.h>
+
+#include <array>
+#include <memory>
+#include <mutex>
+
+#include "codec/error.hpp"
+#include "gst/archive/elements.hpp"
+#include "gst/archive/sequence_player.hpp"
+#include "gst/archive/sequence_uri.hpp"
+#include "gst/element_class.hpp"
+#include "gst/j2k/elements.hpp"
+#include "gst/jxr/elements.hpp"
+#include "gst/messages.hpp"
+
+namespace cudaintra::gst {
+namespace {
+
+enum Property : uint8_t { kLocation = 1, kFrameRate, kOnGap, kReadThreads };
+
+constexpr unsigned kMostThreads = 64;
+
+struct State {
+  std::mutex mutex;
+  SequenceSettings settings;
+  /// From `start` to `stop`.
+  std::shared_ptr<SequencePlayer> player;
+  /// Of the seek being carried out.
+  GstSeekFlags seek_flags = GST_SEEK_FLAG_NONE;
+
+  template <typename Member>
+  Member get(Member State::* member) {
+    const std::lock_guard lock(mutex);
+    return this->*member;
+  }
+
+  template <typename Member>
+  void set(Member State::* member, Member value) {
+    const std::lock_guard lock(mutex);
+    std::swap(this->*member, value);
+  }
+};
+
+struct Instance {
+  GstPushSrc parent;
+  State* state;
+};
+
+State& state_of(void* element) {
+  return *static_cast<Instance*>(element)->state;
+}
+
+GstBaseSrcClass& parent_class() {
+  return *static_cast<GstBaseSrcClass*>(g_type_class_peek(GST_TYPE_PUSH_SRC));
+}
+
+gboolean start(GstBaseSrc* source) {
+  State& state = state_of(source);
+  const SequenceSettings settings = state.get(&State::settings);
+  try {
+    if (settings.location.empty()) fail(Fault::unsupported, "no location is set");
+    state.set(&State::player, std::make_shared<SequencePlayer>(source, settings));
+    return TRUE;
+  } catch (const std::exception& error) {
+    post_error(GST_ELEMENT(source), GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_OPEN_READ,
+               concat("Cannot play the sequence: ", error.what()));
+    return FALSE;
+  }
+}
+
+gboolean stop(GstBaseSrc* source) {
+  state_of(source).set(&State::player, {});
+  return TRUE;
+}
+
+gboolean on_event(GstBaseSrc* source, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) != GST_EVENT_SEEK) return parent_class().event(source, event);
+  GstSeekFlags flags = GST_SEEK_FLAG_NONE;
+  gst_event_parse_seek(event, nullptr, nullptr, &flags, nullptr, nullptr, nullptr, nullptr);
+  state_of(source).set(&State::seek_flags, flags);
+  const gboolean is_done = parent_class().event(source, event);
+  state_of(source).set(&State::seek_flags, GST_SEEK_FLAG_NONE);
+  return is_done;
+}
+
+gboolean do_seek(GstBaseSrc* source, GstSegment* segment) {
+  State& state = state_of(source);
+  const auto player = state.get(&State::player);
+  if (!player || segment->format != GST_FORMAT_TIME) return FALSE;
+  segment->time = segment->start;
+  player->seek(*segment, state.get(&State::seek_flags));
+  return TRUE;
+}
+
+gboolean on_query(GstBaseSrc* source, GstQuery* query) {
+  const auto player = state_of(source).get(&State::player);
+  const GstQueryType type = GST_QUERY_TYPE(query);
+  return (player && (type == GST_QUERY_DURATION || type == GST_QUERY_CONVERT) &&
+          answer_timing(query, player->rate(), player->frame_count())) ||
+         parent_class().query(source, query);
+}
+
+void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
+  const std::lock_guard lock(state_of(object).mutex);
+  SequenceSettings& settings = state_of(object).settings;
+  switch (id) {
+    case kLocation:
+      settings.location = g_value_get_string(value) != nullptr ? g_value_get_string(value) : "";
+      break;
+    case kFrameRate:
+      settings.rate = {gst_value_get_fraction_numerator(value),
+                       gst_value_get_fraction_denominator(value)};
+      break;
+    case kOnGap:
+      settings.on_gap = static_cast<OnGap>(g_value_get_enum(value));
+      break;
+    default:
+      settings.read_threads = g_value_get_uint(value);
+  }
+}
+
+void get_property(GObject* object, guint id, GValue* value, GParamSpec* /*spec*/) {
+  const SequenceSettings settings = state_of(object).get(&State::settings);
+  switch (id) {
+    case kLocation:
+      return g_value_set_string(value,
+                                settings.location.empty() ? nullptr : settings.location.c_str());
+    case kFrameRate:
+      return gst_value_set_fraction(value, settings.rate.frames, settings.rate.seconds);
+    case kOnGap:
+      return g_value_set_enum(value, static_cast<int>(settings.on_gap));
+    default:
+      return g_value_set_uint(value, settings.read_threads);
+  }
+}
+
+GType on_gap_type() {
+  static constexpr std::array kValues{
+      GEnumValue{static_cast<int>(OnGap::error), "Fail", "error"},
+      GEnumValue{static_cast<int>(OnGap::repeat), "Show the frame before, and keep time", "repeat"},
+      GEnumValue{static_cast<int>(OnGap::skip), "Go straight on to the next frame", "skip"},
+      GEnumValue{}};
+  static const GType type = g_enum_register_static("GstCudaIntraOnGap", kValues.data());
+  return type;
+}
+
+void install_properties(GObjectClass* klass) {
+  constexpr auto kFlags = static_cast<GParamFlags>(G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS |
+                                                   GST_PARAM_MUTABLE_READY);
+  const SequenceSettings defaults;
+  klass->set_property = set_property;
+  klass->get_property = get_property;
+  g_object_class_install_property(
+      klass, kLocation,
+      g_param_spec_string("location", "Location",
+                          "A folder, a pattern such as reel_%06d.j2c, or any file of the sequence",
+                          nullptr, kFlags));
+  g_object_class_install_property(
+      klass, kFrameRate,
+      gst_param_spec_fraction("framerate", "Frame rate", "Frames per second", 1, 3600, 1000000, 1,
+                              defaults.rate.frames, defaults.rate.seconds, kFlags));
+  g_object_class_install_property(
+      klass, kOnGap,
+      g_param_spec_enum("on-gap", "On gap", "What a missing, empty or unreadable file gets",
+                        on_gap_type(), static_cast<int>(defaults.on_gap), kFlags));
+  g_object_class_install_property(
+      klass, kReadThreads,
+      g_param_spec_uint("read-threads", "Read threads", "Files that are read at once", 1,
+                        kMostThreads, defaults.read_threads, kFlags));
+}
+
+void class_init(void* klass, void* /*data*/) {
+  install_properties(G_OBJECT_CLASS(klass));
+  G_OBJECT_CLASS(klass)->finalize = [](GObject* object) {
+    delete &state_of(object);
+    G_OBJECT_CLASS(&parent_class())->finalize(object);
+  };
+  gst_element_class_set_static_metadata(
+      GST_ELEMENT_CLASS(klass), "Frame sequence source", "Source/File/Video",
+      "Plays a folder of numbered JPEG 2000 or JPEG XR frames", kAuthor);
+  const Ref<GstCaps> caps(gst_caps_from_string(concat(kJ2kCaps, "; ", kJxrMediaType).c_str()));
+  gst_caps_set_simple(caps.get(), "parsed", G_TYPE_BOOLEAN, TRUE, nullptr);
+  add_pad_template(GST_ELEMENT_CLASS(klass), "src", GST_PAD_SRC, caps.get());
+
+  GstBaseSrcClass* source_class = GST_BASE_SRC_CLASS(klass);
+  source_class->start = start;
+  source_class->stop = stop;
+  source_class->event = on_event;
+  source_class->query = on_query;
+  source_class->do_seek = do_seek;
+  source_class->is_seekable = [](GstBaseSrc*) -> gboolean { return TRUE; };
+  // The files decide the caps, in `create`.
+  source_class->negotiate = [](GstBaseSrc*) -> gboolean { return TRUE; };
+  GST_PUSH_SRC_CLASS(klass)->create = [](GstPushSrc* source, GstBuffer** buffer) {
+    return state_of(source).get(&State::player)->create(buffer);
+  };
+}
+
+void instance_init(GTypeInstance* instance, void* /*klass*/) {
+  reinterpret_cast<Instance*>(instance)->state = new State;
+  gst_base_src_set_format(GST_BASE_SRC(instance), GST_FORMAT_TIME);
+  gst_pad_use_fixed_caps(GST_BASE_SRC_PAD(instance));
+}
+
+/// False unless the text is a value that one of the source's own options can take.
+bool set_option(GObject* object, const std::string& name, const std::string& text) {
+  GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(object), name.c_str());
+  if (spec == nullptr || spec->owner_type != G_OBJECT_TYPE(object) || name == "location") {
+    return false;
+  }
+  g_auto(GValue) value = G_VALUE_INIT;
+  g_value_init(&value, spec->value_type);
+  if (!gst_value_deserialize(&value, text.c_str()) || g_param_value_validate(spec, &value)) {
+    return false;
+  }
+  g_object_set_property(object, name.c_str(), &value);
+  return true;
+}
+
+gboolean set_uri(GstURIHandler* handler, const char* uri, GError** error) {
+  const auto refuse = [error](GstURIError code, const std::string& cause) {
+    g_set_error_literal(error, GST_URI_ERROR, code, cause.c_str());
+    return FALSE;
+  };
+  if (state_of(handler).get(&State::player)) {
+    return refuse(GST_URI_ERROR_BAD_STATE, "The URI cannot change while the sequence is open");
+  }
+  const auto parsed = parse_sequence_uri(uri);
+  if (!parsed) return refuse(GST_URI_ERROR_BAD_URI, "The URI must be frames:///absolute/path");
+  for (const auto& [name, value] : parsed->properties) {
+    if (!set_option(G_OBJECT(handler), name, value)) {
+      return refuse(GST_URI_ERROR_BAD_URI,
+                    concat("The URI cannot set ", name, " to '", value, "'"));
+    }
+  }
+  g_object_set(handler, "location", parsed->location.c_str(), nullptr);
+  return TRUE;
+}
+
+void uri_handler_init(void* interface, void* /*data*/) {
+  auto* handler = static_cast<GstURIHandlerInterface*>(interface);
+  handler->get_type = [](GType) { return GST_URI_SRC; };
+  handler->get_protocols = [](GType) {
+    static constexpr std::array<const char*, 2> kProtocols{"frames", nullptr};
+    return kProtocols.data();
+  };
+  handler->get_uri = [](GstURIHandler* self) -> char* {
+    const std::string location = state_of(self).get(&State::settings).location;
+    return location.empty() ? nullptr : g_strdup(sequence_uri(location).c_str());
+  };
+  handler->set_uri = set_uri;
+}
+
+}  // namespace
+
+bool register_sequence_source(GstPlugin* plugin) {
+  const GType type = g_type_register_static_simple(
+      GST_TYPE_PUSH_SRC, "GstCudaIntraFrameSequenceSrc", sizeof(GstPushSrcClass), class_init,
+      sizeof(Instance), instance_init, {});
+  static constexpr GInterfaceInfo kUriHandler{uri_handler_init, nullptr, nullptr};
+  g_type_add_interface_static(type, GST_TYPE_URI_HANDLER, &kUriHandler);
+  return gst_element_register(plugin, "framesequencesrc", GST_RANK_PRIMARY, type) != 0;
+}
+
+}  // namespace cudaintra::gst

@@ -1,0 +1,353 @@
+// The MXF and folder readers, without GStreamer.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "codec/archive/limits.hpp"
+#include "codec/archive/mxf_reader.hpp"
+#include "codec/archive/sequence.hpp"
+#include "tests/archive/mxf_writer.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size);
+
+namespace cudaintra::test {
+namespace {
+
+using namespace archive;
+using Names = std::vector<std::string>;
+
+constexpr size_t kFrames = 12, kKlBytes = 20;
+
+class CountingSource final : public MemorySource {
+ public:
+  explicit CountingSource(Bytes bytes, bool can_seek = true)
+      : MemorySource(bytes), can_seek_(can_seek) {}
+
+  Bytes read(uint64_t offset, std::span<uint8_t> into) override {
+    const Bytes got = MemorySource::read(offset, into);
+    ++reads;
+    bytes_read += got.size();
+    return got;
+  }
+  std::optional<uint64_t> size() override {
+    return can_seek_ ? MemorySource::size() : std::nullopt;
+  }
+
+  uint64_t reads = 0, bytes_read = 0;
+
+ private:
+  bool can_seek_;
+};
+
+/// Everything that playing a file from start to end gives.
+struct Played {
+  explicit Played(const Data& file, bool can_seek = true) {
+    CountingSource source(file, can_seek);
+    MxfReader reader(source);
+    for (; const auto frame = reader.frame(frames); ++frames) {
+      if (!frame->damage.empty()) damaged.push_back(frames);
+      for (const Extent& extent : frame->elements) {
+        elements.emplace_back(file.data() + extent.offset, file.data() + extent.end());
+      }
+    }
+    track = reader.track();
+    header_damage = reader.header_damage();
+    shortfall = reader.shortfall();
+    bytes_read = source.bytes_read;
+  }
+
+  MxfTrack track;
+  uint64_t frames = 0, bytes_read = 0;
+  std::vector<Data> elements;
+  std::vector<uint64_t> damaged;
+  std::string header_damage, shortfall;
+};
+
+template <typename Action>
+std::string refusal(const Action& action) {
+  try {
+    action();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+class Layouts : public testing::TestWithParam<size_t> {
+ protected:
+  [[nodiscard]] bool is_clip() const { return named_.layout.wrapping == 2; }
+  [[nodiscard]] bool has_index() const { return named_.layout.index != MxfLayout::Index::none; }
+  /// The first element of a frame.
+  [[nodiscard]] size_t element_of(size_t frame) const { return frame * named_.elements_per_frame; }
+
+  NamedLayout named_ = mxf_layouts()[GetParam()];
+  std::vector<Data> elements_ = named_.elements(kFrames);
+  MxfFile file_ = write_mxf(elements_, named_.layout);
+};
+
+INSTANTIATE_TEST_SUITE_P(, Layouts, testing::Range<size_t>(0, mxf_layouts().size()),
+                         [](const auto& test) { return mxf_layouts()[test.param].name; });
+
+TEST_P(Layouts, PlayFromAFileAndFromAStream) {
+  const bool is_stereo = named_.name.ends_with("stereo");
+  const bool has_fields = !is_stereo && elements_.size() * named_.codestreams_per_element > kFrames;
+  for (const bool can_seek : {true, false}) {
+    const Played played(file_.bytes, can_seek);
+    EXPECT_EQ(played.frames, kFrames);
+    EXPECT_TRUE(played.elements == elements_);
+    EXPECT_TRUE(played.damaged.empty());
+    EXPECT_EQ(played.header_damage + played.shortfall, "");
+    EXPECT_EQ(played.track.frame_rate, (Ratio{25, 1}));
+    EXPECT_EQ(played.track.pixel_aspect_ratio, (Ratio{1, 1}));
+    EXPECT_EQ(played.track.height, has_fields ? 68U : 34U);
+    EXPECT_EQ(played.track.has_field_codestreams(), has_fields);
+    EXPECT_EQ(played.track.structure == FrameStructure::stereo, is_stereo);
+  }
+}
+
+TEST_P(Layouts, GiveFramesInAnyOrderWhateverTheIndexSays) {
+  std::mt19937 random(1);
+  for (const bool is_index_zeroed : {false, true}) {
+    if (is_index_zeroed) {
+      std::fill_n(&file_.bytes[file_.last_index.offset + file_.last_index.size / 2],
+                  file_.last_index.size / 2, 0);
+    }
+    CountingSource source(file_.bytes);
+    MxfReader reader(source);
+    std::vector<size_t> order(kFrames + 2);
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::shuffle(order, random);
+    for (const size_t number : order) {
+      const auto frame = reader.frame(number);
+      ASSERT_EQ(frame.has_value(), number < kFrames) << number;
+      if (frame) {
+        EXPECT_EQ(frame->elements[0].offset, file_.pictures[element_of(number)].offset) << number;
+      }
+    }
+    EXPECT_EQ(reader.frame_count(), kFrames);
+  }
+}
+
+TEST_P(Layouts, JumpByTheIndex) {
+  if (!has_index()) return;
+  named_.layout.units_per_partition *= 100;
+  const MxfFile file = write_mxf(named_.elements(2000), named_.layout);
+  CountingSource source(file.bytes);
+  MxfReader reader(source);
+  EXPECT_EQ(reader.frame_count(), 2000U);
+  EXPECT_EQ(reader.frame(1990)->elements[0].offset, file.pictures[element_of(1990)].offset);
+  EXPECT_LT(source.reads, 150U);
+}
+
+TEST_P(Layouts, LoseNothingToADamagedKeyOrLength) {
+  if (is_clip()) return;
+  for (const size_t element : {size_t{0}, element_of(5), element_of(6) - 1, elements_.size() - 1}) {
+    for (size_t byte = 1; byte <= kKlBytes; ++byte) {
+      for (const int flip : {0x01, 0x40, 0xFF}) {
+        Data bytes = file_.bytes;
+        bytes[file_.pictures[element].offset - byte] ^= flip;
+        for (const bool can_seek : {true, false}) {
+          const Played played(bytes, can_seek);
+          ASSERT_TRUE(played.elements == elements_)
+              << "element " << element << ", byte -" << byte << " ^ " << flip << ", " << can_seek;
+        }
+      }
+    }
+  }
+}
+
+TEST_P(Layouts, KeepCountAcrossAHole) {
+  if (!has_index()) return;
+  // From the middle of frame 5 to the middle of frame 7.
+  const Extent from = file_.pictures[element_of(5)], to = file_.pictures[element_of(7)];
+  for (const uint8_t value : {0x00, 0xA5}) {
+    Data bytes = file_.bytes;
+    std::fill(&bytes[from.offset + 100], &bytes[to.offset + 100], value);
+    const Played played(bytes);
+    ASSERT_EQ(played.frames, kFrames);
+    for (size_t i = 0; i < elements_.size(); ++i) {
+      const bool is_hit = i >= element_of(5) && i <= element_of(7);
+      EXPECT_EQ(played.elements[i] == elements_[i], !is_hit) << "element " << i;
+    }
+    EXPECT_EQ(std::ranges::count(played.damaged, 6), 1);
+  }
+}
+
+TEST_P(Layouts, KeepCountAcrossALostStartWithoutTheIndex) {
+  if (is_clip() || named_.codestreams_per_element == 2) return;
+  std::fill_n(&file_.bytes[file_.pictures[element_of(6)].offset - 40], 100, 0);
+  const Played played(file_.bytes, false);
+  ASSERT_EQ(played.frames, kFrames);
+  EXPECT_EQ(played.damaged, std::vector<uint64_t>{6});
+  EXPECT_TRUE(played.elements[element_of(6)].empty());
+  EXPECT_TRUE(std::equal(elements_.begin() + element_of(6) + 1, elements_.end(),
+                         played.elements.begin() + element_of(6) + 1));
+}
+
+TEST_P(Layouts, PlayAsFarAsACutLetsThem) {
+  const size_t last = file_.pictures.back().end();
+  for (size_t size = file_.pictures[element_of(2)].offset; size < last; size += 37) {
+    const Played played(Data(file_.bytes.begin(), file_.bytes.begin() + size), size % 2 == 0);
+    for (size_t i = 0; file_.pictures[i].end() <= size; ++i) {
+      const bool may_have_tail = is_clip() && i + 1 == played.elements.size();
+      ASSERT_TRUE(may_have_tail || played.elements.at(i) == elements_[i]) << size;
+    }
+    ASSERT_NE(played.shortfall.find("cut short"), std::string::npos) << size;
+  }
+}
+
+TEST_P(Layouts, SurviveMutations) {
+  std::mt19937 random(GetParam());
+  for (int round = 0; round < 400; ++round) {
+    Data bytes = file_.bytes;
+    for (unsigned hits = 1 + random() % 30; hits > 0; --hits) {
+      const size_t at = random() % bytes.size();
+      std::fill_n(&bytes[at], std::min<size_t>(1 + random() % 4, bytes.size() - at), random());
+    }
+    if (round % 4 == 0) bytes.resize(random() % bytes.size());
+    ASSERT_EQ(LLVMFuzzerTestOneInput(bytes.data(), bytes.size()), 0);
+  }
+}
+
+TEST(Mxf, ALostDescriptorIsTakenFromTheFooterOrGuessed) {
+  const std::vector<Data> pictures = numbered_codestreams(3);
+  for (const bool has_copy : {true, false}) {
+    MxfFile file = write_mxf(pictures, {.repeats_metadata = has_copy});
+    std::fill_n(file.bytes.begin(), file.descriptor.offset + 30, 0);
+    const Played played(file.bytes);
+    EXPECT_TRUE(played.elements == pictures);
+    EXPECT_EQ(played.track.frame_rate, (Ratio{has_copy ? 25 : 24, 1}));
+    EXPECT_NE(played.header_damage, "");
+  }
+}
+
+TEST(Mxf, SeparateFieldsThatAreAWholeFrameAreNotPaired) {
+  for (const unsigned stored_height : {17U, 34U}) {
+    const MxfLayout layout{.wrapping = 1,
+                           .frame_layout = 1,
+                           .stored_height = stored_height,
+                           .aspect_width = 52,
+                           .aspect_height = 34};
+    const Played played(write_mxf(numbered_codestreams(4), layout).bytes);
+    EXPECT_EQ(played.track.structure, FrameStructure::interlaced);
+    EXPECT_EQ(played.frames, 4U);
+    EXPECT_EQ(played.track.pixel_aspect_ratio, (Ratio{1, 1}));
+  }
+}
+
+TEST(Mxf, SaysWhatItCannotRead) {
+  const auto why = [](const Data& file) { return refusal([&] { return Played(file); }); };
+  const std::vector<Data> pictures = numbered_codestreams(2);
+  EXPECT_EQ(why({}), "this is not an MXF file");
+  EXPECT_EQ(why(pictures[0]), "this is not an MXF file");
+  EXPECT_EQ(why(write_mxf(pictures, {.is_encrypted = true}).bytes), EncryptedError().what());
+  const MxfLayout mpeg{.properties = {{0x3004, "060e2b34040101020d01030102046001"}}};
+  EXPECT_EQ(why(write_mxf(pictures, mpeg).bytes), "the MXF file's picture track is not JPEG 2000");
+}
+
+TEST(Mxf, ThePackAloneTellsATrackFile) {
+  for (const bool has_sound : {false, true}) {
+    const Data file = write_mxf(numbered_codestreams(2), {.has_sound = has_sound}).bytes;
+    for (const size_t size : {size_t{200}, file.size()}) {
+      MemorySource source(Bytes(file).first(size));
+      EXPECT_EQ(is_picture_track_file(source), !has_sound);
+    }
+  }
+}
+
+// A reel has some 30,000 frames.
+TEST(Mxf, WorkIsLinearInTheLengthAlsoWhenHalfIsDestroyed) {
+  const auto bytes_per_frame = [](size_t frames, bool is_destroyed) {
+    std::vector<Data> pictures(frames, numbered_codestreams(1)[0]);
+    for (size_t i = 2; i < frames; ++i) pictures[i].resize(48);
+    MxfFile file = write_mxf(
+        pictures, {.index = MxfLayout::Index::following_partition, .units_per_partition = 1440});
+    for (size_t i = frames / 4; is_destroyed && i < 3 * frames / 4; ++i) {
+      std::fill_n(&file.bytes[file.pictures[i].offset - kKlBytes], kKlBytes + 48, 0);
+    }
+    CountingSource source(file.bytes);
+    MxfReader reader(source);
+    uint64_t found = 0;
+    while (reader.frame(found)) ++found;
+    EXPECT_EQ(found, frames);
+    for (uint64_t back = frames; back-- > frames - frames / 10;) EXPECT_TRUE(reader.frame(back));
+    return static_cast<double>(source.bytes_read) / frames;
+  };
+  EXPECT_LT(bytes_per_frame(300000, false), 1.1 * bytes_per_frame(30000, false));
+  EXPECT_LT(bytes_per_frame(300000, true), 1.1 * bytes_per_frame(30000, true));
+}
+
+Names patterns_of(const Names& names) {
+  Names patterns;
+  for (const Sequence& sequence : group_sequences("", names)) {
+    patterns.push_back(concat(sequence.pattern, ' ', sequence.files.size()));
+  }
+  return patterns;
+}
+
+TEST(Sequences, SortByNumberWhateverTheCaseAndPadding) {
+  const auto sequences = group_sequences("d", {"é 5%_10.JP2", "é 5%_9.jp2", "._é 5%_9.jp2",
+                                               "é 5%_9.jp2.md5", "é 5%_0014.Jp2", "x.xml"});
+  ASSERT_EQ(sequences.size(), 1U);
+  const Sequence& sequence = sequences[0];
+  EXPECT_EQ(sequence.pattern, "é 5%%_%d.jp2");
+  EXPECT_EQ(sequence.path(1), "d/é 5%_10.JP2");
+  EXPECT_EQ(sequence.length(), 6U);
+  EXPECT_EQ(list_gaps(sequence.gaps()), "11-13");
+  EXPECT_EQ(sequence.file_at(4), 1U);
+  EXPECT_EQ(sequence.file_at(5), 2U);
+}
+
+TEST(Sequences, AreToldApart) {
+  EXPECT_EQ(patterns_of({"r1_01_v2.j2c", "r1_02_v2.j2c", "r1_03_v2.j2c", "r2_01_v2.j2c",
+                         "r2_02_v2.j2c", "poster.jxr"}),
+            (Names{"poster.jxr 1", "r1_%02d_v2.j2c 3", "r2_%02d_v2.j2c 2"}));
+  EXPECT_EQ(patterns_of({"1.j2c", "2.j2c", "01.j2c", "02.j2c"}), (Names{"%02d.j2c 2", "%d.j2c 2"}));
+  EXPECT_EQ(patterns_of({"20240101123456789012_1.jph", "20240101123456789012_2.jph"}),
+            Names{"20240101123456789012_%d.jph 2"});
+}
+
+TEST(Sequences, OpenByFolderPatternOrMember) {
+  const TempFolder folder;
+  const auto open = [&](const std::string& name) { return open_sequence(folder / name); };
+  const auto why = [&](const std::string& name) { return refusal([&] { open(name); }); };
+  EXPECT_NE(why("").find("holds no file"), std::string::npos);
+  for (const char* name : {"a%d_007.j2c", "A%d_008.J2C", "cover.jp2", "9.bin", "10.bin"}) {
+    write_file(folder / name, Data{1});
+  }
+  EXPECT_EQ(open("").sequence.files.size(), 2U);
+  EXPECT_NE(open("").warning.find("cover.jp2"), std::string::npos);
+  EXPECT_EQ(open("%d.bin").sequence.files.back().name, "10.bin");
+
+  for (const char* name : {"b1.j2c", "b2.j2c", "b01.j2c", "b02.j2c", "b03.j2c"}) {
+    write_file(folder / name, Data{1});
+  }
+  EXPECT_NE(why("").find("a%%d_%03d.j2c (2 files), b%02d.j2c (3 files), b%d.j2c (2 files)"),
+            std::string::npos);
+  for (const char* location : {"a%%d_%03d.j2c", "a%d_%d.j2c", "A%d_008.J2C", "b%d.j2c"}) {
+    EXPECT_EQ(open(location).sequence.files.size(), 2U) << location;
+  }
+  EXPECT_EQ(open("b%02d.j2c").sequence.files.size(), 3U);
+  EXPECT_NE(why("c%d.j2c").find("no file matches"), std::string::npos);
+  EXPECT_NE(why("absent").find("No such file"), std::string::npos);
+  write_file(folder / "99999999999.bin", Data{1});
+  EXPECT_NE(why("%d.bin").find("more than 2^32"), std::string::npos);
+}
+
+// Anything quadratic would not end.
+TEST(Sequences, TenReelsInOneFolder) {
+  constexpr size_t kFiles = 300000;
+  Names names;
+  for (size_t i = 0; i < kFiles; ++i)
+    names.push_back("r2_" + std::to_string(i * 7 % kFiles) + ".j2c");
+  const auto sequences = group_sequences("", names);
+  ASSERT_EQ(sequences.size(), 1U);
+  EXPECT_EQ(sequences[0].length(), kFiles);
+  EXPECT_TRUE(sequences[0].gaps().empty());
+}
+
+}  // namespace
+}  // namespace cudaintra::test

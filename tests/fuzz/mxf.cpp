@@ -1,0 +1,69 @@
+// The MXF typefinder and reader, on a file and on a stream that cannot seek.
+#include <cstdlib>
+
+#include "codec/archive/limits.hpp"
+#include "codec/archive/mxf_reader.hpp"
+
+namespace cudaintra::archive {
+namespace {
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+/// Checks that the reader keeps its promise never to go back.
+class Stream final : public MemorySource {
+ public:
+  using MemorySource::MemorySource;
+
+  Bytes read(uint64_t offset, std::span<uint8_t> into) override {
+    require(offset >= floor_);
+    return MemorySource::read(offset, into);
+  }
+  std::optional<uint64_t> size() override { return std::nullopt; }
+  void move_to(uint64_t offset) override {
+    require(offset >= floor_);
+    floor_ = offset;
+  }
+
+ private:
+  uint64_t floor_ = 0;
+};
+
+bool check_frame(MxfReader& reader, uint64_t number, size_t file_size) {
+  const auto frame = reader.frame(number);
+  if (!frame) return false;
+  require(frame->elements.size() == reader.track().elements_per_frame());
+  for (const Extent& element : frame->elements) require(element.end() <= file_size);
+  return true;
+}
+
+void read_all(ByteSource& source, size_t file_size) try {
+  MxfReader reader(source);
+  require(reader.track().frame_rate.is_known() && reader.track().pixel_aspect_ratio.is_known());
+  if (source.size()) {
+    for (const uint64_t number : {uint64_t{4}, uint64_t{2}, kMaxFrames}) {
+      check_frame(reader, number, file_size);
+    }
+  }
+  for (uint64_t number = 0; check_frame(reader, number, file_size); ++number) {
+    require(number <= file_size);
+  }
+  static_cast<void>(reader.shortfall());
+} catch (const Error&) {
+  return;
+}
+
+}  // namespace
+}  // namespace cudaintra::archive
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace cudaintra::archive;
+  MemorySource file({data, size});
+  is_picture_track_file(file);
+  read_all(file, size);
+  Stream stream({data, size});
+  read_all(stream, size);
+  return 0;
+}
