@@ -1,5 +1,6 @@
 #include "tools/codecs.hpp"
 
+#include "codec/j2k/framer.hpp"
 #include "codec/j2k/j2k.hpp"
 #include "codec/jxr/framer.hpp"
 #include "codec/jxr/names.hpp"
@@ -41,6 +42,7 @@ std::vector<uint8_t> raw_jxr_pixels(const Job& decoded) {
 constexpr Codec kJ2k{
     .inspect = inspect_j2k,
     .describe = j2k::describe,
+    .make_framer = j2k::make_framer,
     .make_cpu_backend = j2k::make_cpu_backend,
 #ifdef CUDAINTRA_HAVE_CUDA
     .make_cuda_backend = cuda::make_j2k_backend,
@@ -50,6 +52,7 @@ constexpr Codec kJ2k{
 constexpr Codec kJxr{
     .inspect = inspect_jxr,
     .describe = jxr::describe,
+    .make_framer = jxr::make_framer,
     .raw_pixels = raw_jxr_pixels,
     .make_cpu_backend = jxr::make_cpu_backend,
 #ifdef CUDAINTRA_HAVE_CUDA

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "codec/backend.hpp"
+#include "codec/framer.hpp"
 #include "cuda/cuda.hpp"
 
 namespace cudaintra::tool {
@@ -26,6 +27,7 @@ struct Header {
 struct Codec {
   Header (*inspect)(Bytes frame, const DecodeOptions& options) = nullptr;
   Facts (*describe)(Bytes frame) = nullptr;
+  std::unique_ptr<Framer> (*make_framer)() = nullptr;
   /// Lays out a job's components. Null if the codec's files have no pixel layout of their own.
   std::vector<uint8_t> (*raw_pixels)(const Job& decoded) = nullptr;
   std::unique_ptr<Backend> (*make_cpu_backend)(const Limits& limits) = nullptr;

@@ -9,7 +9,8 @@
 namespace cudaintra::tool {
 
 Arguments::Arguments(Words words, std::initializer_list<std::string_view> known_options,
-                     std::initializer_list<std::string_view> operand_names) {
+                     std::initializer_list<std::string_view> operand_names,
+                     std::initializer_list<std::string_view> known_flags) {
   auto word = words.begin();
   for (; word != words.end() && *word != "--"; ++word) {
     if (!word->starts_with('-')) {
@@ -18,6 +19,11 @@ Arguments::Arguments(Words words, std::initializer_list<std::string_view> known_
     }
     const size_t equals = word->find('=');
     const std::string_view name = word->substr(0, equals);
+    if (std::ranges::find(known_flags, name) != known_flags.end()) {
+      if (name != *word) throw UsageError(concat(name, " takes no value"));
+      options_[name] = "";
+      continue;
+    }
     if (std::ranges::find(known_options, name) == known_options.end()) {
       throw UsageError(concat("unknown option ", name));
     }
@@ -32,9 +38,10 @@ Arguments::Arguments(Words words, std::initializer_list<std::string_view> known_
   if (word != words.end()) operands_.insert(operands_.end(), word + 1, words.end());
 
   if (operands_.size() < operand_names.size()) {
-    throw UsageError(concat(std::data(operand_names)[operands_.size()], " is missing"));
+    const std::string_view name = std::data(operand_names)[operands_.size()];
+    throw UsageError(concat(name.substr(0, name.find('.')), " is missing"));
   }
-  if (operands_.size() > operand_names.size()) {
+  if (operands_.size() > operand_names.size() && !std::rbegin(operand_names)->ends_with("...")) {
     throw UsageError(concat("unexpected argument ", operands_[operand_names.size()]));
   }
 }
@@ -47,11 +54,17 @@ std::string_view Arguments::option(std::string_view name, std::string_view fallb
 unsigned Arguments::number(std::string_view name, unsigned fallback, unsigned most) const {
   if (!options_.contains(name)) return fallback;
   const std::string_view text = options_.at(name);
-  unsigned value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || stop != std::to_address(text.end()) || value > most) {
+  const auto value = parse_number(text);
+  if (!value || *value > most) {
     throw UsageError(concat(name, " takes a number from 0 to ", most, ", not '", text, "'"));
   }
+  return *value;
+}
+
+std::optional<uint64_t> parse_number(std::string_view text) {
+  uint64_t value = 0;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || stop != std::to_address(text.end())) return std::nullopt;
   return value;
 }
 

@@ -6,36 +6,18 @@
 #include "tools/command.hpp"
 #include "tools/files.hpp"
 #include "tools/pgx.hpp"
+#include "tools/processor.hpp"
 
 namespace cudaintra::tool {
 namespace {
 
 constexpr std::string_view kPgx = ".pgx", kRaw = ".raw";
-constexpr unsigned kMostLevels = 32;
 
-std::unique_ptr<Backend> make_cuda_backend([[maybe_unused]] const Codec& codec) {
-#ifdef CUDAINTRA_HAVE_CUDA
-  return codec.make_cuda_backend(cuda::Context::primary(0), {});
-#else
-  fail(Fault::device, "this build has no CUDA support");
-#endif
-}
-
-std::string_view backend_choice(const Arguments& arguments) {
-  const std::string_view choice = arguments.option("--backend", "auto");
-  if (choice != "auto" && choice != "cpu" && choice != "cuda") {
-    throw UsageError(concat("--backend takes auto, cpu or cuda, not '", choice, "'"));
-  }
-  return choice;
-}
-
-std::unique_ptr<Backend> make_backend(const Codec& codec, std::string_view choice) {
-  try {
-    if (choice != "cpu") return make_cuda_backend(codec);
-  } catch (const Error& error) {
-    if (choice == "cuda") throw std::runtime_error(concat("cannot use the GPU: ", error.what()));
-  }
-  return codec.make_cpu_backend({});
+DecodeOptions options_of(const Arguments& arguments) {
+  const std::string_view text = arguments.option("--region", "");
+  const auto region = parse_region(text);
+  if (!region) throw UsageError(concat("--region takes x,y,width,height, not '", text, "'"));
+  return {.reduce = arguments.number("--reduce", 0, kMaxReduce), .region = *region};
 }
 
 struct ComponentsJob : Job {
@@ -75,14 +57,15 @@ void write_components(const ComponentsJob& job, std::string_view stem) {
 
 }  // namespace
 
-void run_decode(Words words) {
-  const Arguments arguments(words, {"--backend", "--reduce"}, {"IN", "OUT"});
+int run_decode(Words words) {
+  const Arguments arguments(words, {"--backend", "--device", "--reduce", "--region"},
+                            {"IN", "OUT"});
   const std::string input = arguments.operand(0), output = arguments.operand(1);
   const bool is_raw = output.ends_with(kRaw);
   if (!is_raw && !output.ends_with(kPgx))
     throw UsageError("the output's name must end in .pgx or .raw");
-  const DecodeOptions options{.reduce = arguments.number("--reduce", 0, kMostLevels)};
-  const std::string_view backend = backend_choice(arguments);
+  const DecodeOptions options = options_of(arguments);
+  Processor processor(arguments);
 
   try {
     const auto job = make_job(read_file(input), options);
@@ -90,7 +73,7 @@ void run_decode(Words words) {
     if (is_raw && codec.raw_pixels == nullptr) {
       fail(Fault::unsupported, "only JPEG XR has pixels of its own for .raw; write .pgx instead");
     }
-    decode(make_backend(codec, backend), job);
+    decode(processor.make_backend(codec), job);
     if (is_raw) {
       write_file(output, codec.raw_pixels(*job));
     } else {
@@ -102,6 +85,7 @@ void run_decode(Words words) {
   } catch (const Error& error) {
     fail(error.fault(), input, ": ", error.what());
   }
+  return 0;
 }
 
 }  // namespace cudaintra::tool

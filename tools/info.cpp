@@ -1,12 +1,18 @@
-// `cudaintra info`: prints what a frame's headers say.
+// `cudaintra info`: prints what the headers of a frame, an MXF file or a folder say.
 #include <iomanip>
 #include <iostream>
 #include <limits>
+#include <map>
+#include <utility>
 
+#include "codec/archive/limits.hpp"
+#include "codec/archive/mxf_reader.hpp"
+#include "codec/archive/sequence.hpp"
 #include "codec/presentation.hpp"
 #include "tools/codecs.hpp"
 #include "tools/command.hpp"
 #include "tools/files.hpp"
+#include "tools/tracks.hpp"
 
 namespace cudaintra::tool {
 namespace {
@@ -59,16 +65,16 @@ void print_components(const std::vector<Component>& components) {
   }
 }
 
-void print_presentation(const Header& header) {
+void print_presentation(const Header& header, ColorSpace hint) {
   const ImageInfo& image = header.image;
-  const Presentation presentation = present(image, {.from_pq = header.is_pq});
+  const Presentation presentation = present(image, {.hint = hint, .from_pq = header.is_pq});
   print("colour", name_of(presentation.color_space), presentation.has_alpha() ? " with alpha" : "",
         image.icc_profile.empty() ? "" : ", ICC profile", header.is_pq ? " (BT.2100 PQ)" : "");
   print("video format", presentation.formats.front()->name);
   for (const std::string& warning : presentation.warnings) print("note", warning);
 }
 
-void print_frame(Bytes frame) {
+void print_frame(Bytes frame, ColorSpace hint = ColorSpace::unknown) {
   const Codec& codec = codec_of(frame);
   // Nothing is decoded, so no frame is too large.
   const Header header = codec.inspect(frame, {.max_pixels = std::numeric_limits<uint64_t>::max()});
@@ -78,16 +84,125 @@ void print_frame(Bytes frame) {
   if (image.x0 != 0 || image.y0 != 0) print("origin", image.x0, ',', image.y0);
   for (const auto& [name, value] : header.facts) print(name, value);
   print_components(image.components);
-  print_presentation(header);
+  print_presentation(header, hint);
   for (const auto& [name, value] : codec.describe(frame)) print(name, value);
+}
+
+std::string describe_structure(const archive::MxfTrack& track) {
+  using archive::FrameStructure;
+  if (track.structure == FrameStructure::progressive) return "progressive";
+  if (track.structure == FrameStructure::stereo) return "stereoscopic";
+  return concat("interlaced, ", track.is_bottom_field_first ? "bottom" : "top", " field first",
+                track.has_field_codestreams() ? ", a codestream for each field" : "");
+}
+
+void print_code_point(std::string_view name, uint8_t code,
+                      const std::map<uint8_t, const char*>& names) {
+  if (code == ColorSignal::kUnspecified) return;
+  print(name, names.contains(code) ? names.at(code) : concat("H.273 code point ", code));
+}
+
+void print_color(const archive::PictureColor& color) {
+  const ColorSignal& signal = color.signal;
+  print_code_point("primaries", signal.primaries,
+                   {{1, "BT.709"},
+                    {5, "BT.601 625"},
+                    {6, "BT.601 525"},
+                    {9, "BT.2020"},
+                    {10, "XYZ"},
+                    {12, "P3 D65"}});
+  print_code_point("transfer", signal.transfer,
+                   {{1, "BT.709"},
+                    {8, "linear"},
+                    {13, "sRGB"},
+                    {14, "BT.2020"},
+                    {16, "PQ"},
+                    {17, "ST 428"},
+                    {18, "HLG"}});
+  print_code_point("matrix", signal.matrix,
+                   {{0, "none"}, {1, "BT.709"}, {6, "BT.601"}, {9, "BT.2020"}});
+  if (signal.range != ColorSignal::Range::unknown) {
+    print("range", signal.range == ColorSignal::Range::full ? "full" : "narrow");
+  }
+  if (const auto& display = color.mastering) {
+    print("mastering display", display->min_luminance / 1e4, " to ", display->max_luminance / 1e4,
+          " cd/m2");
+  }
+  if (color.light) {
+    print("content light", "MaxCLL ", color.light->max_level, ", MaxFALL ",
+          color.light->max_frame_average);
+  }
+}
+
+void print_mxf(const std::string& path) {
+  archive::FileSource file(path);
+  archive::MxfReader reader(file);
+  const archive::MxfTrack& track = reader.track();
+  const auto first = reader.frame(0);
+  reader.frame(archive::kMaxFrames);  // Finds the true end.
+  print("container", "MXF", track.has_sound ? ", with sound" : "");
+  print("frames", reader.frame_count());
+  print("frame rate", track.frame_rate.numerator, '/', track.frame_rate.denominator);
+  print("frame size", track.width, 'x', track.height);
+  print("pixel aspect ratio", track.pixel_aspect_ratio.numerator, '/',
+        track.pixel_aspect_ratio.denominator);
+  print("structure", describe_structure(track));
+  print_color(track.color);
+  for (const std::string& note : {reader.header_damage(), reader.shortfall()}) {
+    if (!note.empty()) print("note", note);
+  }
+  if (first) print_frame(file.load(first->elements.front()).bytes(), track.color.space);
+}
+
+void print_sequence(const archive::Sequence& sequence) {
+  print("frames", sequence.length());
+  print("numbers", sequence.files.front().number, '-', sequence.files.back().number);
+  if (const auto gaps = sequence.gaps(); !gaps.empty()) print("missing", archive::list_gaps(gaps));
+  print_frame(archive::load_frame_file(sequence.path(0)).bytes());
+}
+
+/// Prints the track under a heading. One that cannot be read does not stop the others.
+bool print_listed(const TrackSource& source) {
+  print(source.sequence ? "sequence" : "file", source.name);
+  try {
+    if (source.sequence) {
+      print_sequence(*source.sequence);
+    } else if (source.failure.empty()) {
+      print_mxf(source.name);
+    } else {
+      fail(Fault::unsupported, source.failure);
+    }
+  } catch (const archive::NoPictureError& error) {
+    print("note", error.what());
+  } catch (const std::runtime_error& error) {
+    std::cerr << "cudaintra: " << source.name << ": " << error.what() << '\n';
+    return false;
+  }
+  return true;
+}
+
+int print_tracks(const std::string& path) {
+  int status = 0;
+  const char* separator = "";
+  for (const TrackSource& source : find_tracks(path)) {
+    std::cout << std::exchange(separator, "\n");
+    if (!print_listed(source)) status = kFailed;
+  }
+  return status;
 }
 
 }  // namespace
 
-void run_info(Words words) {
-  const std::string path = Arguments(words, {}, {"FILE"}).operand(0);
+int run_info(Words words) {
+  const std::string path = Arguments(words, {}, {"PATH"}).operand(0);
+  if (names_several_files(path)) return print_tracks(path);
   try {
-    print_frame(read_file(path));
+    if (is_mxf_file(path)) {
+      print_mxf(path);
+    } else {
+      print_frame(read_file(path));
+    }
+    return 0;
   } catch (const Error& error) {
     fail(error.fault(), path, ": ", error.what());
   }

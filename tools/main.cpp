@@ -8,24 +8,33 @@
 namespace cudaintra::tool {
 namespace {
 
-constexpr int kFailed = 1, kMisused = 2;
-
 struct Subcommand {
   std::string_view name, synopsis, help;
-  void (*run)(Words);
+  int (*run)(Words);
 };
 
 constexpr std::array kSubcommands = {
-    Subcommand{"info", "FILE",
+    Subcommand{"info", "PATH",
                "    Prints the size, components, colour and coding parameters of a JPEG 2000\n"
-               "    or JPEG XR file or codestream.\n",
+               "    or JPEG XR file or codestream, an MXF picture track or a folder of frames.\n",
                run_info},
-    Subcommand{"decode", "[--backend auto|cpu|cuda] [--reduce N] IN OUT",
+    Subcommand{"decode",
+               "[--backend auto|cpu|cuda] [--device N] [--reduce N] [--region X,Y,W,H] IN OUT",
                "    With NAME.pgx, writes the components as NAME_0.pgx, NAME_1.pgx, ...\n"
                "    With NAME.raw, writes a JPEG XR file's own pixels, floats included.\n"
                "    --backend  where to decode; auto takes the GPU if there is a usable one\n"
-               "    --reduce   resolution levels to discard, each halving the size\n",
+               "    --device   which GPU to use, counted from 0\n"
+               "    --reduce   how often to halve the size\n"
+               "    --region   the rectangle to decode, in full-resolution pixels\n",
                run_decode},
+    Subcommand{"verify", "[OPTION...] PATH...",
+               "    Decodes every frame of files, folders and MXF picture tracks, names each one\n"
+               "    that is damaged or missing, and fails if there is any.\n"
+               "    --framemd5 FILE  write each frame's checksum, as FFmpeg's framemd5 does\n"
+               "    --json           print the report as JSON\n"
+               "    --frames A-B     only frames A to B of each track, counted from 0\n"
+               "    --backend, --device  as for decode\n",
+               run_verify},
 };
 
 void print_help() {
@@ -37,7 +46,8 @@ void print_help() {
   std::cout << "  cudaintra --help | --version\n";
 }
 
-void dispatch(Words words) {
+int dispatch(Words words) {
+  int status = 0;
   if (words.empty()) throw UsageError("no command given");
   const auto asks_for_help = [](std::string_view word) { return word == "--help" || word == "-h"; };
   if (std::any_of(words.begin(), std::ranges::find(words, "--"), asks_for_help)) {
@@ -47,15 +57,15 @@ void dispatch(Words words) {
   } else {
     const auto* command = std::ranges::find(kSubcommands, words.front(), &Subcommand::name);
     if (command == kSubcommands.end()) throw UsageError(concat("unknown command ", words.front()));
-    command->run(words.subspan(1));
+    status = command->run(words.subspan(1));
   }
   if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
+  return status;
 }
 
 int run(Words words) {
   try {
-    dispatch(words);
-    return 0;
+    return dispatch(words);
   } catch (const UsageError& error) {
     std::cerr << "cudaintra: " << error.what() << "\nTry 'cudaintra --help'.\n";
     return kMisused;

@@ -71,7 +71,7 @@ TEST_F(Command, RefusesBadArguments) {
   const std::pair<Words, std::string> cases[] = {
       {{}, "no command"},
       {{"encode"}, "unknown command encode"},
-      {{"info"}, "FILE is missing"},
+      {{"info"}, "PATH is missing"},
       {{"info", "a", "b"}, "unexpected argument b"},
       {{"info", "--reduce=1", "a"}, "unknown option --reduce"},
       {{"decode", "a"}, "OUT is missing"},
