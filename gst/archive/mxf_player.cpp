@@ -1,5 +1,7 @@
 #include "gst/archive/mxf_player.hpp"
 
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "codec/archive/limits.hpp"
@@ -11,6 +13,10 @@ namespace cudaintra::gst {
 namespace {
 
 using archive::FrameStructure;
+
+/// decodebin and parsebin discard an element's errors until just after they have let it start, and
+/// then wait for ever. Nothing tells when that is over.
+constexpr std::chrono::milliseconds kPluggingTime{200};
 
 FrameRate rate_of(const archive::MxfTrack& track) {
   return {track.frame_rate.numerator, track.frame_rate.denominator};
@@ -108,6 +114,7 @@ void MxfPlayer::push_event(GstEvent* event, uint32_t seqnum) const {
 
 void MxfPlayer::iterate() {
   const auto refuse = [this](int code, const char* cause) {
+    if (!reader_) std::this_thread::sleep_for(kPluggingTime);
     post_error(element(), GST_STREAM_ERROR, code, concat("Cannot play this MXF file: ", cause));
     pause(GST_FLOW_ERROR);
   };

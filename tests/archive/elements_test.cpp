@@ -232,8 +232,9 @@ TEST_P(Demuxer, StopsAtAnyMomentAndStartsAgain) {
   const std::vector<Data> pictures = numbered_codestreams(200);
   Pipeline& pipeline = open(write_mxf(pictures).bytes);
   for (int i = 0; i < 60; ++i) {
-    pipeline.play();
-    if (i % 3 > 0) {
+    if (i % 3 == 0) {
+      pipeline.play();
+    } else {
       ASSERT_TRUE(pipeline.pause() && (i % 3 == 1 || pipeline.seek(150 * kFramePeriod)));
     }
     gst_element_set_state(pipeline.bin(), GST_STATE_READY);
