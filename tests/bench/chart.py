@@ -54,7 +54,7 @@ def draw(pairs: list[Pair], hardware: str) -> str:
     title = "gst-cudaintra beside other decoders, in frames per second"
     lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height}" width="{WIDTH}" '
-        'role="img" font-family="sans-serif" font-size="12">',
+        f'height="{height}" role="img" font-family="sans-serif" font-size="12">',
         f"<title>{title}</title>",
         f'<rect width="{WIDTH}" height="{height}" fill="white"/>',
         text(16, 26, title, f'fill="{INK}" font-size="16" font-weight="bold"'),
