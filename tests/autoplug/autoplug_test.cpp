@@ -111,7 +111,7 @@ TEST_P(Container, SeeksAndSteps) {
 }
 
 TEST_P(Container, PlaysBackwards) {
-  if (GetParam() == "ts" || GetParam().starts_with("mxf"))
+  if (GetParam() == "ts" || GetParam() == "mxf_with_sound")
     GTEST_SKIP() << "the stock demuxer cannot";
   const Clip clip = make_clip(12, kTenBit422);
   const TemporaryFile file(mux(GetParam(), clip));
@@ -188,6 +188,23 @@ TEST(Autoplug, PlaysJphAndJpxFiles) {
       EXPECT_EQ(pictures_of(Player(bin, file.path()).play_to_end()), pictures_of(Clip{frame}));
     }
   }
+}
+
+TEST(Autoplug, PlaysAFolderAndNamesItsDamagedFile) {
+  Clip clip = make_clip(3, kTenBit422);
+  clip[2].bytes.resize(500);
+  const TempFolder folder;
+  for (size_t i = 0; i < clip.size(); ++i) {
+    write_file(folder / ("scan" + std::to_string(i) + ".j2c"), clip[i].bytes);
+  }
+  Pipeline pipeline(describe_playbin());
+  g_object_set(pipeline.bin(), "uri", ("frames://" + (folder / "").string()).c_str(), nullptr);
+  ASSERT_TRUE(pipeline.pause());
+  EXPECT_EQ(parsers_and_decoders(pipeline.bin()), our_parser_and_decoder());
+  pipeline.play();
+  EXPECT_EQ(pipeline.pull_all().at(1).picture(), clip[1].picture);
+  ASSERT_FALSE(pipeline.warnings().empty());
+  EXPECT_NE(pipeline.warnings().back().find("scan2.j2c"), std::string::npos);
 }
 
 TEST(Autoplug, KeepsAnAnamorphicAspectRatio) {

@@ -55,10 +55,4 @@ std::vector<Output> Player::play_to_end() {
   return outputs;
 }
 
-GstClockTime Player::duration() const {
-  gint64 time = -1;
-  gst_element_query_duration(bin(), GST_FORMAT_TIME, &time);
-  return time;
-}
-
 }  // namespace cudaintra::test

@@ -15,7 +15,6 @@ class Player : public Pipeline {
   Player(const std::string& bin, const std::string& path);
 
   std::vector<Output> play_to_end();
-  [[nodiscard]] GstClockTime duration() const;
 };
 
 /// Has the sink named "out".

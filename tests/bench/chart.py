@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-WIDTH, LEFT, RIGHT, TOP = 760, 120, 200, 64
+WIDTH, LEFT, RIGHT, TOP = 760, 120, 200, 78
 BAR, ROW = 14, 42
 OURS, PEER, INK, FAINT = "#1f6feb", "#9aa4ae", "#1f2328", "#59636e"
 
@@ -58,7 +58,8 @@ def draw(pairs: list[Pair], hardware: str) -> str:
         f"<title>{title}</title>",
         f'<rect width="{WIDTH}" height="{height}" fill="white"/>',
         text(16, 26, title, f'fill="{INK}" font-size="16" font-weight="bold"'),
-        text(16, 45, f"Bars are relative to the other decoder's. {hardware}", f'fill="{FAINT}"'),
+        text(16, 45, "Each bar is relative to the other decoder's.", f'fill="{FAINT}"'),
+        text(16, 61, hardware, f'fill="{FAINT}"'),
     ]
     for index, pair in enumerate(pairs):
         y = TOP + ROW * index
