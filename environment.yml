@@ -13,6 +13,7 @@ dependencies:
   - gst-plugins-good=1.28
   - gst-plugins-bad=1.28
   - glib
+  - lcms2
   # Named by GStreamer's pkg-config files.
   - expat
   - libdrm

@@ -10,11 +10,6 @@ double cinema_light(double signal) {
   return std::pow(signal, 2.6) * 52.37 / 48;
 }
 
-/// IEC 61966-2-1.
-double srgb_signal(double light) {
-  return light <= 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
-}
-
 /// SMPTE ST 2084, where 1 is 10000 cd/m2.
 constexpr double kM1 = 2610.0 / 16384, kM2 = 2523.0 / 32;
 constexpr double kC1 = 3424.0 / 4096, kC2 = 2413.0 / 128, kC3 = 2392.0 / 128;
@@ -30,6 +25,10 @@ double pq_light(double signal) {
 }
 
 }  // namespace
+
+double srgb_signal(double light) {
+  return light <= 0.0031308 ? 12.92 * light : 1.055 * std::pow(light, 1 / 2.4) - 0.055;
+}
 
 const ColorTables& color_tables() {
   static const ColorTables tables = [] {

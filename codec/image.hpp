@@ -80,7 +80,7 @@ struct ImageInfo {
   /// What the file's boxes define, colours first and in order. Empty if they define nothing:
   /// the components are then the channels.
   std::vector<Channel> channels;
-  /// The file's own label; `yuv` is sYCC.
+  /// The file's own label; `yuv` is sYCC, unless `signal` says more.
   ColorSpace labelled_color = ColorSpace::unknown;
   ColorSignal signal;
   std::vector<uint8_t> icc_profile;

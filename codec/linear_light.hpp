@@ -16,28 +16,30 @@ class LinearLight {
     survey.include({bits_of(brightest(pixel)), bits_of(pixel.alpha)});
   }
 
-  HOST_DEVICE void write_pixel(uint32_t x, uint32_t y, const LightSurvey& survey) const {
+  HOST_DEVICE void write_cell(uint32_t column, uint32_t row, const LightSurvey& survey) const {
+    packing_.writer.write_cell(column, row,
+                               [&](uint32_t x, uint32_t y) { return codes_at(x, y, survey); });
+  }
+
+ private:
+  [[nodiscard]] HOST_DEVICE Codes codes_at(uint32_t x, uint32_t y,
+                                           const LightSurvey& survey) const {
     Pixel pixel = read(x, y);
     // Screen grabbers leave alpha at zero. Premultiplied black may well be meant to be unseen.
     const bool alpha_is_unused = survey.alpha == 0 && (!packing_.premultiplied || survey.peak != 0);
     if (alpha_is_unused && packing_.conversion != Conversion::linear_clamped) pixel.alpha = 1;
     if (packing_.premultiplied && pixel.alpha > kLeastAlpha) scale(pixel, 1 / pixel.alpha);
 
-    float codes[kMaxChannels];
+    Codes codes{};
     if (packing_.conversion == Conversion::linear_to_pq) {
-      encode_pq(pixel, codes);
+      encode_pq(pixel, codes.at);
     } else {
-      encode_full_range(pixel, float_of(survey.peak), codes);
+      encode_full_range(pixel, float_of(survey.peak), codes.at);
     }
-    codes[kAlphaChannel] = pixel.alpha * top();
-    UNROLL
-    for (unsigned channel = 0; channel < kMaxChannels; ++channel) {
-      const SampleTarget& target = packing_.targets[channel];
-      if (target.data != nullptr) target.write(target.address(x, y), round_to_int(codes[channel]));
-    }
+    codes.at[kAlphaChannel] = pixel.alpha * top();
+    return codes;
   }
 
- private:
   /// With these bounds, no product or quotient below overflows.
   static constexpr float kBrightest = 65504, kLeastAlpha = 0x1p-24F;
   /// scRGB's 1.0 is 80 cd/m2, and PQ's is 10000.
@@ -132,18 +134,7 @@ class LinearLight {
     for (float& light : pixel.color) light *= gain;
   }
 
-  [[nodiscard]] HOST_DEVICE float top() const {
-    return static_cast<float>((1U << packing_.depth) - 1);
-  }
-
-  /// `place` runs from 0 to 1 across the table.
-  template <typename Entry>
-  HOST_DEVICE static float interpolate(const Entry* table, float place) {
-    const float position = place * ColorTables::kTop;
-    const int index = lesser(static_cast<int>(position), ColorTables::kTop - 1);
-    const auto low = static_cast<float>(table[index]), high = static_cast<float>(table[index + 1]);
-    return low + (high - low) * (position - static_cast<float>(index));
-  }
+  [[nodiscard]] HOST_DEVICE float top() const { return static_cast<float>(packing_.top()); }
 
   /// The extended curve of Reinhard et al. (2002), which takes the frame's peak to white and is
   /// the identity if that is 1. Scaling by the brightest channel's gain keeps the hue.
@@ -159,9 +150,7 @@ class LinearLight {
     UNROLL
     for (int i = 0; i < 3; ++i) {
       const float light = clamped(pixel.color[i], 0.0F, 1.0F);
-      codes[i] = to_srgb
-                     ? interpolate(packing_.tables->root_to_srgb, sqrtf(light)) * (top() / 0xFFFF)
-                     : light * top();
+      codes[i] = to_srgb ? packing_.srgb_code(light) : light * top();
     }
   }
 
@@ -177,16 +166,9 @@ class LinearLight {
     const float green = pq_signal(0.0690973F * in[0] + 0.9195404F * in[1] + 0.0113623F * in[2]);
     const float blue = pq_signal(0.0163914F * in[0] + 0.0880133F * in[1] + 0.8955953F * in[2]);
     const float step = power_of_two(packing_.depth - 8);
-    if (packing_.writes_yuv) {
-      const float luma = 0.2627F * red + 0.6780F * green + 0.0593F * blue;
-      codes[0] = (219 * luma + 16) * step;
-      codes[1] = (224 / 1.8814F * (blue - luma) + 128) * step;
-      codes[2] = (224 / 1.4746F * (red - luma) + 128) * step;
-    } else {
-      codes[0] = (219 * red + 16) * step;
-      codes[1] = (219 * green + 16) * step;
-      codes[2] = (219 * blue + 16) * step;
-    }
+    codes[0] = (219 * red + 16) * step;
+    codes[1] = (219 * green + 16) * step;
+    codes[2] = (219 * blue + 16) * step;
   }
 
   const Packing& packing_;

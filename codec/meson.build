@@ -1,12 +1,18 @@
 threads_dep = dependency('threads')
 
+lcms_dep = dependency('lcms2', required: get_option('icc'), include_type: 'system')
+summary({'ICC profiles': lcms_dep.found()}, bool_yn: true)
+
 archive_sources = []
 subdir('archive')
 
 codec_lib = static_library('codec',
   archive_sources,
+  'color_matrix.cpp',
   'color_tables.cpp',
   'cpu_packing.cpp',
+  'format_ranking.cpp',
+  'icc.cpp',
   'output_route.cpp',
   'pixel_format.cpp',
   'presentation.cpp',
@@ -47,9 +53,9 @@ codec_lib = static_library('codec',
   'jxr/tile_decoder.cpp',
   'jxr/view.cpp',
   # No code tests floating-point exceptions or errno, and both keep loops from vectorising.
-  cpp_args: ['-fno-trapping-math', '-fno-math-errno'],
+  cpp_args: ['-fno-trapping-math', '-fno-math-errno', lcms_dep.found() ? '-DHAVE_LCMS2' : []],
   include_directories: root_include,
-  dependencies: threads_dep,
+  dependencies: [threads_dep, lcms_dep],
   gnu_symbol_visibility: 'inlineshidden',
 )
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "codec/color_matrix.hpp"
+
 namespace cudaintra {
 namespace {
 
@@ -31,7 +33,8 @@ bool is_plane(const OutputSpec& output, unsigned index) {
 
 bool components_are_planes(const OutputSpec& output) {
   if (output.format == nullptr) return true;
-  if (output.presentation.conversion != Conversion::none ||
+  if (output.presentation.conversion != Conversion::none || output.format->has_filler ||
+      output.presentation.needs_matrix(*output.format) ||
       output.presentation.channels.size() != output.format->channels) {
     return false;
   }
@@ -90,7 +93,50 @@ SampleTarget channel_target(const PixelFormat& format, std::span<const Plane> pl
   return {.data = planes[plane].data + offset * bytes,
           .pitch = planes[plane].pitch,
           .step = static_cast<int32_t>(bytes * format.steps[plane]),
-          .bytes = static_cast<uint8_t>(bytes)};
+          .bytes = static_cast<uint8_t>(bytes),
+          .shift = format.padding_bits};
+}
+
+/// Ahead of a matrix, samples lose no bits and are not shifted, which would move full-range white.
+uint8_t working_depth(const OutputSpec& output) {
+  const Presentation& presentation = output.presentation;
+  const uint8_t depth = output.format->depth;
+  const auto own = std::clamp<uint8_t>(presentation.channels.front().type.depth, 8, 16);
+  if (presentation.conversion == Conversion::icc_to_srgb) return 16;
+  if (!presentation.needs_matrix(*output.format)) return depth;
+  return presentation.conversion == Conversion::none ? own : 16;
+}
+
+ColorMatrix color_matrix(const OutputSpec& output) {
+  const Presentation& presentation = output.presentation;
+  const ColorSignal& signal = presentation.signal;
+  const CodeRange from{working_depth(output), signal.range == ColorSignal::Range::full};
+  const unsigned depth = output.format->depth;
+  if (!presentation.needs_matrix(*output.format)) return change_depth(from.depth, depth);
+  return presentation.is_yuv() ? yuv_to_rgb(signal.matrix, from, {depth, true})
+                               : rgb_to_yuv(signal.matrix, from, {depth, false});
+}
+
+PixelWriter pixel_writer(const OutputSpec& output, std::span<const Plane> planes) {
+  const PixelFormat& format = *output.format;
+  const Presentation& presentation = output.presentation;
+  PixelWriter writer;
+  writer.width = output.image.width;
+  writer.height = output.image.height;
+  for (unsigned i = 0; i < format.channels + (format.has_filler ? 1U : 0U); ++i) {
+    writer.targets[i] = channel_target(format, planes, i);
+  }
+  writer.has_matrix = presentation.needs_matrix(format) || working_depth(output) != format.depth;
+  if (writer.has_matrix) writer.matrix = color_matrix(output);
+  writer.cell_width = format.chroma_dx;
+  writer.cell_height = format.chroma_dy;
+  const Component chroma = presentation.is_yuv()
+                               ? output.image.components[presentation.channels[1].component]
+                               : Component{};
+  writer.filters_columns = format.chroma_dx > chroma.dx;
+  writer.filters_rows = format.chroma_dy > chroma.dy;
+  writer.top = static_cast<float>((1U << format.depth) - 1);
+  return writer;
 }
 
 }  // namespace
@@ -105,7 +151,7 @@ PlaneSize plane_size(const OutputSpec& output, size_t plane) {
     const Component& component = output.image.components[plane];
     return {component.width * component_step(output, component), component.height};
   }
-  // Only YUV is subsampled, and its planes are in the order of its channels.
+  // Only YUV is subsampled, and its planes are in the order of its channels, luma first.
   const PixelFormat& format = *output.format;
   const size_t width = ceil_div(output.image.width, format.dx(plane));
   return {width * format.steps[plane] * format.sample_bytes(),
@@ -150,6 +196,11 @@ std::vector<int32_t> OutputRoute::palettes() const {
     for (const int32_t entry : channel.palette) entries.push_back(entry + offset);
   }
   return entries;
+}
+
+std::span<const IccTransform> OutputRoute::icc() const {
+  const auto& transform = output_.presentation.icc;
+  return {transform.get(), transform ? 1U : 0U};
 }
 
 void OutputRoute::aim(std::span<const Plane> planes, uint8_t* scratch,
@@ -200,7 +251,7 @@ void OutputRoute::aim_output(std::span<const Plane> planes, uint8_t* scratch,
       target = channel_target(*output_.format, planes, i);
       target.highest = highest_value(component.type);
       target.offset = half_range(component.type);
-      target.shift = output_.format->depth - component.type.depth;
+      target.shift += output_.format->depth - component.type.depth;
     } else if (target.data == nullptr) {
       const Plane plane{scratch + scratch_offset(i), component.width * sizeof(int32_t)};
       const bool as_coded =
@@ -211,23 +262,21 @@ void OutputRoute::aim_output(std::span<const Plane> planes, uint8_t* scratch,
 }
 
 Packing OutputRoute::packing(std::span<const Plane> planes, uint8_t* scratch,
-                             const int32_t* palettes, const ColorTables* tables) const {
+                             const PackingTables& tables) const {
   const ImageInfo& image = output_.image;
-  const PixelFormat& format = *output_.format;
   const Presentation& presentation = output_.presentation;
   const auto& channels = presentation.channels;
-  Packing packing{image.x0, image.y0, image.width, image.height, {}, {}};
-  packing.tables = tables;
+  Packing packing{image.x0, image.y0, {}, pixel_writer(output_, planes)};
+  packing.tables = tables.colors;
+  packing.icc = tables.icc;
   packing.conversion = presentation.conversion;
   packing.survey = reinterpret_cast<LightSurvey*>(scratch);
   packing.reads_yuv = presentation.color_space == ColorSpace::yuv;
-  packing.writes_yuv = format.model == PixelFormat::Model::yuv;
   packing.premultiplied =
       channels.back().role == Channel::Role::premultiplied_alpha && !packing.reads_yuv;
-  packing.depth = format.depth;
-  packing.chroma_dx = format.chroma_dx;
-  packing.chroma_dy = format.chroma_dy;
+  packing.depth = working_depth(output_);
 
+  const int32_t* palettes = tables.palettes;
   for (size_t i = 0; i < channels.size(); ++i) {
     const Channel& channel = channels[i];
     const auto first_use = std::ranges::find(channels, channel.component, &Channel::component);
@@ -242,9 +291,6 @@ Packing OutputRoute::packing(std::span<const Plane> planes, uint8_t* scratch,
   }
   if (presentation.color_space == ColorSpace::grey) {
     packing.sources[1] = packing.sources[2] = packing.sources[0];
-  }
-  for (unsigned i = 0; i < format.channels; ++i) {
-    packing.targets[i] = channel_target(format, planes, i);
   }
   return packing;
 }

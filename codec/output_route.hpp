@@ -18,6 +18,13 @@ struct PlaneSize {
 [[nodiscard]] PlaneSize plane_size(const OutputSpec& output, size_t plane);
 [[nodiscard]] size_t output_bytes(const OutputSpec& output);
 
+/// Where a backend has put what a Packing looks up.
+struct PackingTables {
+  const int32_t* palettes = nullptr;
+  const IccTransform* icc = nullptr;
+  const ColorTables* colors = nullptr;
+};
+
 /// Components go straight to the planes where they can. Otherwise they go to scratch memory,
 /// from which a Packing makes the pixels. A Resampling comes first if the codec cannot decode
 /// the very components.
@@ -30,6 +37,8 @@ class OutputRoute {
 
   /// The channels' palettes, end to end, for a backend to put where it can read them.
   [[nodiscard]] std::vector<int32_t> palettes() const;
+  /// Likewise: one, or none.
+  [[nodiscard]] std::span<const IccTransform> icc() const;
 
   /// Fills in a target for each component that the codec decodes.
   void aim(std::span<const Plane> planes, uint8_t* scratch,
@@ -39,7 +48,7 @@ class OutputRoute {
                                                     uint8_t* scratch) const;
 
   [[nodiscard]] Packing packing(std::span<const Plane> planes, uint8_t* scratch,
-                                const int32_t* palettes, const ColorTables* tables) const;
+                                const PackingTables& tables) const;
 
  private:
   [[nodiscard]] size_t scratch_offset(size_t channel) const;

@@ -48,6 +48,19 @@ constexpr PixelFormat packed(std::string_view name, uint8_t depth, std::string_v
   return format;
 }
 
+constexpr PixelFormat padded(std::string_view name, std::string_view order) {
+  PixelFormat format = packed(name, 8, order);
+  format.channels = 3;
+  format.has_filler = true;
+  return format;
+}
+
+/// 4:2:0 with Cb and Cr side by side, in the top bits of their words.
+constexpr PixelFormat semi_planar(std::string_view name, uint8_t depth) {
+  const uint8_t padding = depth > 8 ? 16 - depth : 0;
+  return {name, Model::yuv, depth, 3, 2, 2, {1, 2}, {{{0, 0}, {1, 0}, {1, 1}}}, padding};
+}
+
 // Of two formats that suit an image equally, the earlier wins.
 constexpr std::array kFormats{
     grey("GRAY8", 8),
@@ -63,6 +76,8 @@ constexpr std::array kFormats{
     packed("BGR", 8, "BGR"),
     packed("RGBA", 8, "RGBA"),
     packed("BGRA", 8, "BGRA"),
+    padded("RGBx", "RGBA"),
+    padded("BGRx", "BGRA"),
     packed("RGBA64_LE", 16, "RGBA"),
     yuv("Y444", 8, 3, 1, 1),
     yuv("Y444_10LE", 10, 3, 1, 1),
@@ -74,6 +89,8 @@ constexpr std::array kFormats{
     yuv("I420", 8, 3, 2, 2),
     yuv("I420_10LE", 10, 3, 2, 2),
     yuv("I420_12LE", 12, 3, 2, 2),
+    semi_planar("NV12", 8),
+    semi_planar("P010_10LE", 10),
     yuv("Y41B", 8, 3, 4, 1),
     yuv("YUV9", 8, 3, 4, 4),
     yuv("A444_10LE", 10, 4, 1, 1),

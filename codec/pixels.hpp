@@ -4,10 +4,9 @@
 #include <cmath>
 #include <cstddef>
 
-#include "codec/pixel_format.hpp"
-#include "codec/portable.hpp"
+#include "codec/icc.hpp"
+#include "codec/pixel_writer.hpp"
 #include "codec/presentation.hpp"
-#include "codec/sample_target.hpp"
 
 namespace cudaintra {
 
@@ -25,6 +24,18 @@ struct ColorTables {
 };
 
 const ColorTables& color_tables();
+
+/// IEC 61966-2-1.
+double srgb_signal(double light);
+
+/// `place` runs from 0 to 1 across the table.
+template <typename Entry, int kEntries>
+HOST_DEVICE float interpolate(const Entry (&table)[kEntries], float place) {
+  const float position = place * (kEntries - 1);
+  const int index = lesser(static_cast<int>(position), kEntries - 2);
+  const auto low = static_cast<float>(table[index]), high = static_cast<float>(table[index + 1]);
+  return low + (high - low) * (position - static_cast<float>(index));
+}
 
 /// A channel, read from a component's int32 samples, which are unsigned unless they are
 /// linear light.
@@ -77,44 +88,49 @@ struct LightSurvey {
 struct Packing {
   static constexpr unsigned kAlphaSource = 4;
 
-  uint32_t x0 = 0, y0 = 0, width = 0, height = 0;
+  uint32_t x0 = 0, y0 = 0;
   /// Three or four colours, which are all the same for grey, and alpha.
   ChannelSource sources[kAlphaSource + 1];
-  SampleTarget targets[kMaxChannels];
+  PixelWriter writer;
   const ColorTables* tables = nullptr;
+  const IccTransform* icc = nullptr;
   /// Room for a GPU to survey linear light in.
   LightSurvey* survey = nullptr;
   Conversion conversion = Conversion::none;
-  bool premultiplied = false, reads_yuv = false, writes_yuv = false;
-  uint8_t depth = 8, chroma_dx = 1, chroma_dy = 1;
+  bool premultiplied = false, reads_yuv = false;
+  /// Of the codes that the writer is given.
+  uint8_t depth = 8;
 
   /// Not for linear light, which LinearLight writes.
-  HOST_DEVICE void write_pixel(uint32_t x, uint32_t y) const {
-    const uint32_t top = (1U << depth) - 1;
-    const ChannelSource& opacity = sources[kAlphaSource];
-    uint32_t pixel[kMaxChannels];
-    read_color(x0 + x, y0 + y, pixel);
-    const uint32_t alpha = opacity.samples != nullptr ? opacity.read(x0 + x, y0 + y, depth) : top;
-    pixel[kAlphaChannel] = alpha;
-
-    const bool has_chroma = (x & (chroma_dx - 1U)) == 0 && (y & (chroma_dy - 1U)) == 0;
-    UNROLL
-    for (unsigned channel = 0; channel < kMaxChannels; ++channel) {
-      const SampleTarget& target = targets[channel];
-      const bool is_chroma = channel == 1 || channel == 2;
-      if (target.data == nullptr || (is_chroma && !has_chroma)) continue;
-      uint32_t value = pixel[channel];
-      if (premultiplied && channel != kAlphaChannel && alpha != 0) {
-        value = lesser(top, (value * top + alpha / 2) / alpha);
-      }
-      // Subsampling is by 1, 2 or 4, so half of it is the shift.
-      uint8_t* at =
-          is_chroma ? target.address(x >> chroma_dx / 2, y >> chroma_dy / 2) : target.address(x, y);
-      target.write(at, static_cast<int32_t>(value));
-    }
+  HOST_DEVICE void write_cell(uint32_t column, uint32_t row) const {
+    writer.write_cell(column, row, [this](uint32_t x, uint32_t y) { return read(x0 + x, y0 + y); });
   }
 
+  /// `light` is from 0 to 1.
+  [[nodiscard]] HOST_DEVICE float srgb_code(float light) const {
+    return interpolate(tables->root_to_srgb, sqrtf(light)) * (static_cast<float>(top()) / 0xFFFF);
+  }
+
+  [[nodiscard]] HOST_DEVICE uint32_t top() const { return (1U << depth) - 1; }
+
  private:
+  [[nodiscard]] HOST_DEVICE Codes read(uint32_t x, uint32_t y) const {
+    const ChannelSource& opacity = sources[kAlphaSource];
+    const uint32_t alpha = opacity.samples != nullptr ? opacity.read(x, y, depth) : top();
+    uint32_t color[3];
+    read_color(x, y, color);
+    Codes codes{};
+    UNROLL
+    for (int i = 0; i < 3; ++i) {
+      if (premultiplied && alpha != 0)
+        color[i] = lesser(top(), (color[i] * top() + alpha / 2) / alpha);
+      codes.at[i] = static_cast<float>(color[i]);
+    }
+    if (conversion == Conversion::icc_to_srgb) icc_to_srgb(codes);
+    codes.at[kAlphaChannel] = static_cast<float>(alpha);
+    return codes;
+  }
+
   HOST_DEVICE void read_color(uint32_t x, uint32_t y, uint32_t* color) const {
     const bool is_xyz = conversion == Conversion::xyz_to_srgb;
     UNROLL
@@ -122,10 +138,23 @@ struct Packing {
       color[i] = sources[i].read(x, y, is_xyz ? ColorTables::kDepth : depth);
     if (is_xyz) xyz_to_srgb(color);
     if (conversion == Conversion::cmyk_to_rgb) {
-      const uint32_t top = (1U << depth) - 1;
-      const uint32_t white = top - sources[3].read(x, y, depth);
+      const uint32_t white = top() - sources[3].read(x, y, depth);
       UNROLL
-      for (int i = 0; i < 3; ++i) color[i] = ((top - color[i]) * white + top / 2) / top;
+      for (int i = 0; i < 3; ++i) color[i] = ((top() - color[i]) * white + top() / 2) / top();
+    }
+  }
+
+  /// Colours beyond sRGB are clipped.
+  HOST_DEVICE void icc_to_srgb(Codes& codes) const {
+    float light[3];
+    UNROLL
+    for (int i = 0; i < 3; ++i)
+      light[i] = interpolate(icc->curves[i], codes.at[i] / static_cast<float>(top()));
+    UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const float* row = icc->matrix[i];
+      codes.at[i] =
+          srgb_code(clamped(row[0] * light[0] + row[1] * light[1] + row[2] * light[2], 0.0F, 1.0F));
     }
   }
 
@@ -142,7 +171,7 @@ struct Packing {
   [[nodiscard]] HOST_DEVICE uint32_t encode_srgb(float linear) const {
     const float root = sqrtf(clamped(linear, 0.0F, 1.0F));
     const uint32_t srgb = tables->root_to_srgb[round_to_int(root * ColorTables::kTop)];
-    return (srgb * ((1U << depth) - 1) + 0x7FFF) / 0xFFFF;
+    return (srgb * top() + 0x7FFF) / 0xFFFF;
   }
 };
 

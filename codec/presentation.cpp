@@ -1,16 +1,17 @@
 #include "codec/presentation.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <tuple>
 
+#include "codec/color_matrix.hpp"
 #include "codec/error.hpp"
+#include "codec/format_ranking.hpp"
+#include "codec/icc.hpp"
 
 namespace cudaintra {
 namespace {
 
 using Role = Channel::Role;
-using Model = PixelFormat::Model;
 
 /// Four or more colours with no name are inks (T.832 C.2), if the file says that they are colours.
 bool has_inks(const ImageInfo& image) {
@@ -81,6 +82,18 @@ std::pair<Conversion, Colorimetry> linear_conversion(const ColorOptions& options
   return {Conversion::linear_to_srgb, Colorimetry::srgb};
 }
 
+void apply_profile(const ImageInfo& image, Presentation& result) {
+  auto transform = result.conversion == Conversion::none
+                       ? read_icc_transform(image.icc_profile, result.color_space)
+                       : nullptr;
+  if (!transform) {
+    result.warnings.emplace_back("the image's ICC profile is not applied; it is shown as sRGB");
+  } else if (!transform->is_srgb()) {
+    result.icc = std::move(transform);
+    result.conversion = Conversion::icc_to_srgb;
+  }
+}
+
 void choose_conversion(const ImageInfo& image, const ColorOptions& options, Presentation& result) {
   const bool is_pq = options.from_pq && result.color_space == ColorSpace::rgb;
   if (is_pq && !options.convert) {
@@ -88,7 +101,7 @@ void choose_conversion(const ImageInfo& image, const ColorOptions& options, Pres
   } else if (is_pq || result.channels.front().type.encoding != Encoding::integer) {
     std::tie(result.conversion, result.colorimetry) = linear_conversion(options);
   } else if (result.color_space == ColorSpace::yuv) {
-    const bool is_sycc = image.labelled_color == ColorSpace::yuv;
+    const bool is_sycc = image.labelled_color == ColorSpace::yuv && image.signal == ColorSignal{};
     result.colorimetry = is_sycc ? Colorimetry::sycc : Colorimetry::video;
   } else if (result.color_space == ColorSpace::cmyk) {
     result.conversion = Conversion::cmyk_to_rgb;
@@ -97,56 +110,50 @@ void choose_conversion(const ImageInfo& image, const ColorOptions& options, Pres
   } else if (result.color_space == ColorSpace::xyz) {
     result.colorimetry = Colorimetry::xyz;
   }
-  if (!image.icc_profile.empty() && options.convert && !is_pq) {
-    result.warnings.emplace_back("the image's ICC profile is not applied; it is shown as sRGB");
+  const bool is_overruled = options.forced != ColorSpace::unknown;
+  if (!image.icc_profile.empty() && options.convert && !is_pq && !is_overruled) {
+    apply_profile(image, result);
   }
 }
 
-Model best_model(const Presentation& result) {
-  if (result.colorimetry == Colorimetry::pq) return Model::yuv;
-  if (result.color_space == ColorSpace::grey) return Model::grey;
-  const bool stays_yuv =
-      result.color_space == ColorSpace::yuv && result.conversion == Conversion::none;
-  return stays_yuv ? Model::yuv : Model::rgb;
-}
-
-bool can_show(const PixelFormat& format, const Presentation& result) {
-  constexpr unsigned kLeastPqDepth = 10;
-  if (result.colorimetry == Colorimetry::pq) {
-    return format.model != Model::grey && format.depth >= kLeastPqDepth;
+uint8_t choose_matrix(const ImageInfo& image, const ColorOptions& options, Presentation& result) {
+  constexpr uint32_t kStandardDefinitionLines = 576;
+  if (result.colorimetry == Colorimetry::sycc) return ColorSignal::kBt601;
+  if (result.colorimetry == Colorimetry::pq || result.colorimetry == Colorimetry::full_range_pq) {
+    return ColorSignal::kBt2020;
   }
-  const Model best = best_model(result);
-  return format.model == best || (best == Model::grey && format.model == Model::rgb);
+  for (const ColorSignal& label : {image.signal, options.signal}) {
+    if (result.conversion != Conversion::none) break;
+    // Tables 2 and 4 of H.273 give BT.2020 one number.
+    if (!result.is_yuv() && label.primaries == ColorSignal::kBt2020) return ColorSignal::kBt2020;
+    if (!result.is_yuv() || label.matrix == ColorSignal::kUnspecified ||
+        label.matrix == ColorSignal::kIdentity)
+      continue;
+    if (has_luma_weights(label.matrix)) return label.matrix;
+    result.warnings.push_back(concat("matrix coefficients ", label.matrix,
+                                     " of H.273 are not supported, so colours will be wrong"));
+  }
+  const uint32_t lines = image.coded_height * (options.is_field ? 2 : 1);
+  return lines > kStandardDefinitionLines ? ColorSignal::kBt709 : ColorSignal::kBt601;
 }
 
-std::vector<const PixelFormat*> rank_formats(const ImageInfo& image, const Presentation& result) {
-  const Model model = best_model(result);
-  const bool is_yuv = model == Model::yuv && result.conversion == Conversion::none;
-  int depth = is_linear(result.conversion) ? 16 : 0;
-  for (const Channel& channel : result.channels) depth = std::max<int>(depth, channel.type.depth);
-
-  const auto keeps_sampling = [&](const PixelFormat& format) {
-    for (unsigned channel = 0; is_yuv && channel < 3; ++channel) {
-      const Component& component = component_of(image, result, channel);
-      if (component.dx != format.dx(channel) || component.dy != format.dy(channel)) return false;
+/// A label that is wrong about RGB or YUV says nothing about the range.
+ColorSignal::Range choose_range(const ImageInfo& image, const ColorOptions& options,
+                                const Presentation& result) {
+  using enum ColorSignal::Range;
+  if (result.colorimetry == Colorimetry::pq) return narrow;
+  const bool is_plain =
+      result.colorimetry == Colorimetry::video ||
+      (result.colorimetry == Colorimetry::srgb && result.conversion == Conversion::none);
+  if (!is_plain) return full;
+  for (const ColorSignal& label : {image.signal, options.signal}) {
+    const bool says_yuv = label.matrix != ColorSignal::kIdentity;
+    if (label.range != unknown && label.matrix != ColorSignal::kUnspecified &&
+        says_yuv == result.is_yuv()) {
+      return label.range;
     }
-    return true;
-  };
-  const auto cost = [&](const PixelFormat* format) {
-    return std::tuple(result.has_alpha() && !format->has_alpha(),
-                      format->depth < std::min(depth, 16),
-                      !result.has_alpha() && format->has_alpha(), format->model != model,
-                      !keeps_sampling(*format), std::abs(format->depth - depth), format);
-  };
-
-  std::vector<const PixelFormat*> formats;
-  for (const PixelFormat& format : pixel_formats()) {
-    const bool is_444 = format.chroma_dx == 1 && format.chroma_dy == 1;
-    if (can_show(format, result) && (is_444 || (is_yuv && keeps_sampling(format))))
-      formats.push_back(&format);
   }
-  std::ranges::sort(formats, {}, cost);
-  return formats;
+  return result.is_yuv() ? narrow : full;
 }
 
 }  // namespace
@@ -158,7 +165,10 @@ Presentation present(const ImageInfo& image, const ColorOptions& options) {
                        : colors == 4 ? ColorSpace::cmyk
                                      : three_channel_space(image, options, result);
   choose_conversion(image, options, result);
-  result.formats = rank_formats(image, result);
+  if (result.conversion == Conversion::none) result.signal = image.signal;
+  result.signal.matrix = choose_matrix(image, options, result);
+  result.signal.range = choose_range(image, options, result);
+  result.formats = rank_formats(image, result, options.is_field);
   return result;
 }
 

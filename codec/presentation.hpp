@@ -49,8 +49,7 @@ enum class Colorimetry : uint8_t {
   srgb,
   /// Full-range BT.601.
   sycc,
-  /// YUV that the frame does not label. Without a better word from the container it is limited
-  /// range, BT.709 above 576 lines and BT.601 up to there.
+  /// Other YUV. Without a label it is limited range, BT.709 above 576 lines and BT.601 up to there.
   video,
   /// Unconverted XYZ in the R, G and B channels.
   xyz,
@@ -70,17 +69,25 @@ struct Presentation {
   ColorSpace color_space = ColorSpace::unknown;
   Conversion conversion = Conversion::none;
   Colorimetry colorimetry = Colorimetry::srgb;
-  /// The labels of the channels once converted. The range is known, and so is the matrix: for RGB,
-  /// the one that it gets in a YUV format.
+  /// Of the channels once converted. The range is known, and so is the matrix: for RGB, the one
+  /// that it gets in a YUV format. Primaries and transfer are the file's own, if it has any.
   ColorSignal signal;
   /// For `icc_to_srgb`.
   std::shared_ptr<const IccTransform> icc;
   /// Every format that the frame can be written in, best first. The first holds the stream's
-  /// own samples; later ones widen or repack them, and the last ones lose depth or alpha.
+  /// own samples; later ones widen or repack them, and the last ones lose depth, alpha or
+  /// chroma, or change between RGB and YUV.
   std::vector<const PixelFormat*> formats;
   /// What the user should be told once, such as dropped components.
   std::vector<std::string> warnings;
 
+  /// Of the channels once converted.
+  [[nodiscard]] bool is_yuv() const {
+    return color_space == ColorSpace::yuv && conversion == Conversion::none;
+  }
+  [[nodiscard]] bool needs_matrix(const PixelFormat& format) const {
+    return is_yuv() != (format.model == PixelFormat::Model::yuv);
+  }
   [[nodiscard]] bool has_alpha() const { return channels.back().role != Channel::Role::color; }
 };
 

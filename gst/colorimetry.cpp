@@ -18,11 +18,7 @@ ColorSpace color_of(const GstStructure* fields) {
   return sampling.starts_with("YCbCr") ? ColorSpace::yuv : ColorSpace::unknown;
 }
 
-constexpr unsigned kStandardDefinitionLines = 576;
-
 constexpr GstVideoColorimetry kSrgb{GST_VIDEO_COLOR_RANGE_0_255, GST_VIDEO_COLOR_MATRIX_RGB,
-                                    GST_VIDEO_TRANSFER_SRGB, GST_VIDEO_COLOR_PRIMARIES_BT709};
-constexpr GstVideoColorimetry kSycc{GST_VIDEO_COLOR_RANGE_0_255, GST_VIDEO_COLOR_MATRIX_BT601,
                                     GST_VIDEO_TRANSFER_SRGB, GST_VIDEO_COLOR_PRIMARIES_BT709};
 /// GStreamer has no name for the cinema transfer function.
 constexpr GstVideoColorimetry kXyz{GST_VIDEO_COLOR_RANGE_0_255, GST_VIDEO_COLOR_MATRIX_RGB,
@@ -47,53 +43,80 @@ GstVideoColorimetry with_light_of(GstVideoColorimetry color, const GstVideoColor
   return color;
 }
 
-GstVideoColorimetry video_colorimetry(unsigned height, const GstVideoColorimetry& label) {
+ColorSignal signal_of(const GstVideoColorimetry& label) {
+  using enum ColorSignal::Range;
+  const bool is_full = label.range == GST_VIDEO_COLOR_RANGE_0_255;
+  return {static_cast<uint8_t>(gst_video_color_primaries_to_iso(label.primaries)),
+          static_cast<uint8_t>(gst_video_transfer_function_to_iso(label.transfer)),
+          static_cast<uint8_t>(gst_video_color_matrix_to_iso(label.matrix)),
+          label.range == GST_VIDEO_COLOR_RANGE_UNKNOWN ? unknown : (is_full ? full : narrow)};
+}
+
+GstVideoColorimetry colorimetry_of(const ColorSignal& signal) {
+  return {signal.range == ColorSignal::Range::full ? GST_VIDEO_COLOR_RANGE_0_255
+                                                   : GST_VIDEO_COLOR_RANGE_16_235,
+          gst_video_color_matrix_from_iso(signal.matrix),
+          gst_video_transfer_function_from_iso(signal.transfer),
+          gst_video_color_primaries_from_iso(signal.primaries)};
+}
+
+/// The primaries and transfer function that go with a matrix, where nothing names them.
+GstVideoColorimetry usual_light(GstVideoColorMatrix matrix) {
+  const char* name = GST_VIDEO_COLORIMETRY_BT709;
+  if (matrix == GST_VIDEO_COLOR_MATRIX_BT601) name = GST_VIDEO_COLORIMETRY_BT601;
+  if (matrix == GST_VIDEO_COLOR_MATRIX_BT2020) name = GST_VIDEO_COLORIMETRY_BT2020;
   GstVideoColorimetry color{};
-  gst_video_colorimetry_from_string(&color, height > kStandardDefinitionLines
-                                                ? GST_VIDEO_COLORIMETRY_BT709
-                                                : GST_VIDEO_COLORIMETRY_BT601);
-  if (label.matrix != GST_VIDEO_COLOR_MATRIX_UNKNOWN &&
-      label.matrix != GST_VIDEO_COLOR_MATRIX_RGB) {
-    color.matrix = label.matrix;
-    if (label.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) color.range = label.range;
+  gst_video_colorimetry_from_string(&color, name);
+  return color;
+}
+
+/// Only the primaries and the transfer function count.
+GstVideoColorimetry light_of(const Presentation& shown, const GstVideoColorimetry& container) {
+  const GstVideoColorimetry own = colorimetry_of(shown.signal);
+  GstVideoColorimetry color = kSrgb;
+  switch (shown.colorimetry) {
+    case Colorimetry::video:
+      return with_light_of(with_light_of(usual_light(own.matrix), container), own);
+    case Colorimetry::srgb:
+      if (shown.conversion != Conversion::none) break;
+      return with_light_of(with_light_of(kSrgb, container), own);
+    case Colorimetry::xyz:
+      return kXyz;
+    case Colorimetry::pq:
+    case Colorimetry::full_range_pq:
+      return kPq;
+    case Colorimetry::linear:
+      color.transfer = GST_VIDEO_TRANSFER_GAMMA10;
+      break;
+    case Colorimetry::sycc:
+      break;
   }
-  return with_light_of(color, label);
+  return color;
 }
 
 }  // namespace
 
 GstVideoColorimetry colorimetry(const OutputSpec& spec, const GstCaps* input) {
-  const GstVideoColorimetry label = container_colorimetry(input);
-  switch (spec.presentation.colorimetry) {
-    case Colorimetry::video:
-      return video_colorimetry(spec.image.height, label);
-    case Colorimetry::sycc:
-      return kSycc;
-    case Colorimetry::xyz:
-      return kXyz;
-    case Colorimetry::pq:
-      return kPq;
-    case Colorimetry::full_range_pq:
-      return with_light_of(kSrgb, kPq);
-    case Colorimetry::linear:
-    case Colorimetry::srgb:
-      break;
+  const Presentation& shown = spec.presentation;
+  if (shown.colorimetry == Colorimetry::pq) return kPq;
+  const GstVideoColorimetry own = colorimetry_of(shown.signal);
+  GstVideoColorimetry color = light_of(shown, container_colorimetry(input));
+  color.range = own.range;
+  color.matrix = own.matrix;
+  if (spec.format->model == PixelFormat::Model::rgb) color.matrix = GST_VIDEO_COLOR_MATRIX_RGB;
+  // Grey is luma.
+  if (spec.format->model == PixelFormat::Model::grey) color.matrix = GST_VIDEO_COLOR_MATRIX_BT601;
+  if (shown.needs_matrix(*spec.format)) {
+    color.range = shown.is_yuv() ? GST_VIDEO_COLOR_RANGE_0_255 : GST_VIDEO_COLOR_RANGE_16_235;
   }
-  // Grey is full-range luma.
-  GstVideoColorimetry color = spec.format->model == PixelFormat::Model::rgb ? kSrgb : kSycc;
-  if (spec.presentation.colorimetry == Colorimetry::linear)
-    color.transfer = GST_VIDEO_TRANSFER_GAMMA10;
-  if (spec.presentation.conversion != Conversion::none) return color;
-  if (label.matrix == GST_VIDEO_COLOR_MATRIX_RGB && label.range != GST_VIDEO_COLOR_RANGE_UNKNOWN) {
-    color.range = label.range;
-  }
-  return with_light_of(color, label);
+  return color;
 }
 
 ColorOptions container_color(const GstCaps* input) {
-  const bool is_xyz =
-      container_colorimetry(input).primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEST428;
-  return {.hint = is_xyz ? ColorSpace::xyz : color_of(gst_caps_get_structure(input, 0))};
+  const GstVideoColorimetry label = container_colorimetry(input);
+  const bool is_xyz = label.primaries == GST_VIDEO_COLOR_PRIMARIES_SMPTEST428;
+  return {.hint = is_xyz ? ColorSpace::xyz : color_of(gst_caps_get_structure(input, 0)),
+          .signal = signal_of(label)};
 }
 
 void name_colorimetry(GstCaps* caps, const GstVideoColorimetry& color) {

@@ -12,7 +12,7 @@ else
 fi
 
 apt_packages=(
-  g++ meson ninja-build pkg-config
+  g++ meson ninja-build pkg-config liblcms2-dev
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   libgtest-dev libgmock-dev libopenjp2-7-dev libopenjp2-tools xz-utils

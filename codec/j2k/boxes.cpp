@@ -83,18 +83,17 @@ ColorSpace profile_space(Bytes profile) {
   return has_at(profile, kField, "CMYK") ? ColorSpace::cmyk : ColorSpace::unknown;
 }
 
-/// From the H.273 code points of a JPH file (T.814 D.4). YUV is taken as sYCC, so where subsampling
-/// shows it anyway, it is left unlabelled: that makes it video-range.
-ColorSpace parameterized_space(ByteReader& reader, const ImageInfo& image) {
-  constexpr uint16_t kIdentity = 0;
-  constexpr uint16_t kUnspecified = 2;
-  reader.take(4);
-  const uint16_t matrix = reader.u16();
-  const bool is_full_range = reader.u8() >= 0x80;
-  if (matrix == kIdentity) return ColorSpace::rgb;
-  const bool is_subsampled = image.components.size() >= 3 && image.components[1].dx > 1;
-  return matrix == kUnspecified || (is_subsampled && !is_full_range) ? ColorSpace::unknown
-                                                                     : ColorSpace::yuv;
+/// The H.273 code points of a JPH file (T.814 D.4).
+void read_code_points(ByteReader& reader, ImageInfo& image) {
+  ColorSignal& signal = image.signal;
+  for (uint8_t* field : {&signal.primaries, &signal.transfer, &signal.matrix}) {
+    const uint16_t code = reader.u16();
+    *field = code <= UINT8_MAX ? code : ColorSignal::kUnspecified;
+  }
+  signal.range = reader.u8() >= 0x80 ? ColorSignal::Range::full : ColorSignal::Range::narrow;
+  if (signal.matrix == ColorSignal::kUnspecified) return;
+  image.labelled_color =
+      signal.matrix == ColorSignal::kIdentity ? ColorSpace::rgb : ColorSpace::yuv;
 }
 
 void read_color(Bytes contents, ImageInfo& image) {
@@ -102,7 +101,7 @@ void read_color(Bytes contents, ImageInfo& image) {
   const uint8_t method = reader.u8();
   reader.take(2);
   if (method == 1) image.labelled_color = enumerated_space(reader.u32());
-  if (method == 5) image.labelled_color = parameterized_space(reader, image);
+  if (method == 5) read_code_points(reader, image);
   if (method == 2 || method == 3) {
     const Bytes profile = reader.rest();
     image.labelled_color = profile_space(profile);

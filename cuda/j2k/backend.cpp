@@ -39,7 +39,7 @@ struct Frame : Job::Work {
       : plan(job, plans),
         census(BlockCensus::of(*plan)),
         bundle(std::move(shared)),
-        output(job, resources, bundle->upload),
+        output(job, resources),
         codestream(bundle->upload.add(plan->codestream)),
         chunks(bundle->upload.add(plan->chunks)),
         blocks(bundle->upload.add(plan->blocks)),
@@ -94,9 +94,7 @@ class J2kLane final : public StreamLane {
     fence_destinations(batch);
     stage(Stage::output, [&](cudaStream_t stream) {
       wavelet_.enqueue_output(records, stream);
-      for (const Job* job : batch) {
-        Frame::of(job).output.enqueue(Frame::of(job).bundle->memory.get(), stream);
-      }
+      for (const Job* job : batch) Frame::of(job).output.enqueue(stream);
     });
   }
 

@@ -22,7 +22,7 @@ class Frame : public Job::Work {
   Frame(const Job& job, Recycler<jxr::Plan>::Loan plan, const Resources& resources)
       : plan_(std::move(plan)),
         coefficients_(resources.pinned->acquire(plan_->coefficient_bytes())),
-        output_(job, resources, no_palettes_) {
+        output_(job, resources) {
     plan_->decode_tiles(coefficients_.get());
     reserve_device_memory(*resources.device);
     plan_->add_output_groups(components_, output_.targets(), groups_);
@@ -59,7 +59,6 @@ class Frame : public Job::Work {
 
   Recycler<jxr::Plan>::Loan plan_;
   Pool::Block coefficients_;
-  Upload no_palettes_;
   FrameOutput output_;
   /// The coefficients, laid out as on the host, then the planes.
   Pool::Block memory_;
@@ -95,7 +94,7 @@ class JxrLane final : public StreamLane {
     fence_destinations(batch);
     stage(Stage::output, [&](cudaStream_t stream) {
       launch_formatting({groups_, groups.in(records)}, overflows.in(records), stream);
-      for (const Job* job : batch) Frame::of(job).output().enqueue(records, stream);
+      for (const Job* job : batch) Frame::of(job).output().enqueue(stream);
       copy_to_host(overflows_, overflows.in(records), overflow_bytes, stream);
     });
   }

@@ -12,14 +12,18 @@ Footprint FrameOutput::footprint(const Job& job) {
           job.destination.on_device ? 0 : Pool::allocation_size(picture) + picture};
 }
 
-FrameOutput::FrameOutput(const Job& job, const Resources& resources, Upload& upload)
+FrameOutput::FrameOutput(const Job& job, const Resources& resources)
     : job_(job),
       tables_(resources.color_tables()),
       route_(*job.output),
-      palettes_(route_.palettes()),
-      palettes_slot_(upload.add(palettes_)),
       staged_bytes_(job.destination.on_device ? 0 : output_bytes(*job.output)),
       planes_(job.destination.planes) {
+  if (!route_.is_direct()) {
+    const std::vector<int32_t> palettes = route_.palettes();
+    palettes_ = lookups_.add(palettes);
+    icc_ = lookups_.add(route_.icc());
+    if (lookups_.size() > 0) lookups_.stage(*resources.pinned);
+  }
   if (const size_t bytes = scratch_offset() + route_.scratch_bytes(); bytes > 0) {
     device_ = resources.device->acquire(bytes);
   }
@@ -35,11 +39,15 @@ FrameOutput::FrameOutput(const Job& job, const Resources& resources, Upload& upl
   route_.aim(planes_, scratch(), targets_);
 }
 
-void FrameOutput::enqueue(uint8_t* uploaded, cudaStream_t stream) const {
+void FrameOutput::enqueue(cudaStream_t stream) const {
   for (const Resampling& step : route_.resamplings(planes_, scratch()))
     launch_resample(step, stream);
   if (!route_.is_direct()) {
-    launch_pack(route_.packing(planes_, scratch(), palettes_slot_.in(uploaded), tables_), stream);
+    uint8_t* lookups = device_.get() + lookups_offset();
+    if (lookups_.size() > 0) lookups_.send(lookups, stream);
+    launch_pack(
+        route_.packing(planes_, scratch(), {palettes_.in(lookups), icc_.in(lookups), tables_}),
+        stream);
   }
   if (staged_bytes_ > 0) copy_to_host(pinned_.get(), device_.get(), staged_bytes_, stream);
 }

@@ -14,28 +14,30 @@ class FrameOutput {
  public:
   static Footprint footprint(const Job& job);
 
-  /// Adds what packing needs to the frame's upload.
-  FrameOutput(const Job& job, const Resources& resources, Upload& upload);
+  FrameOutput(const Job& job, const Resources& resources);
 
   /// Where the codec writes each component.
   [[nodiscard]] std::span<const SampleTarget> targets() const { return targets_; }
 
-  /// Queues what follows the codec's kernels. `uploaded` is where the upload went.
-  void enqueue(uint8_t* uploaded, cudaStream_t stream) const;
+  /// Queues what follows the codec's kernels.
+  void enqueue(cudaStream_t stream) const;
 
   /// Once the stream is done, takes staged pixels to the destination.
   void deliver(TaskGroup& workers) const;
 
  private:
-  [[nodiscard]] size_t scratch_offset() const { return round_up(staged_bytes_, 256); }
+  [[nodiscard]] size_t lookups_offset() const { return round_up(staged_bytes_, 256); }
+  [[nodiscard]] size_t scratch_offset() const { return lookups_offset() + lookups_.size(); }
   [[nodiscard]] uint8_t* scratch() const { return device_.get() + scratch_offset(); }
 
   const Job& job_;
   const ColorTables* tables_;
   OutputRoute route_;
-  std::vector<int32_t> palettes_;
-  Slot<int32_t> palettes_slot_;
-  /// The staged planes, if any, then the route's scratch.
+  /// The frame's own tables, which few frames have.
+  Upload lookups_;
+  Slot<int32_t> palettes_;
+  Slot<IccTransform> icc_;
+  /// The staged planes, if any, then the lookups, then the route's scratch.
   Pool::Block device_;
   Pool::Block pinned_;
   size_t staged_bytes_ = 0;

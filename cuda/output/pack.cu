@@ -16,26 +16,27 @@ struct Point {
 };
 
 /// A row takes whole thread blocks, so x may be past its end.
-__device__ Point pixel_of_thread(uint32_t width) {
+__device__ Point point_of_thread(uint32_t width) {
   const uint32_t blocks_across = ceil_div(width, kThreads);
   return {blockIdx.x % blocks_across * kThreads + threadIdx.x, blockIdx.x / blocks_across};
 }
 
 __global__ void __launch_bounds__(kThreads) resample(const __grid_constant__ Resampling step) {
-  const Point at = pixel_of_thread(step.output.width);
+  const Point at = point_of_thread(step.output.width);
   if (at.x < step.output.width) step.write_sample(at.x, at.y);
 }
 
 __global__ void __launch_bounds__(kThreads) pack(const __grid_constant__ Packing packing) {
-  const Point at = pixel_of_thread(packing.width);
-  if (at.x < packing.width) packing.write_pixel(at.x, at.y);
+  const Point at = point_of_thread(packing.writer.cells_across());
+  if (at.x < packing.writer.cells_across()) packing.write_cell(at.x, at.y);
 }
 
 __global__ void __launch_bounds__(kThreads) survey_light(const __grid_constant__ Packing packing) {
   const LinearLight light(packing);
   LightSurvey part;
-  for (uint32_t y = blockIdx.x; y < packing.height; y += kSurveyBlocks) {
-    for (uint32_t x = threadIdx.x; x < packing.width; x += kThreads) light.survey_pixel(x, y, part);
+  for (uint32_t y = blockIdx.x; y < packing.writer.height; y += kSurveyBlocks) {
+    for (uint32_t x = threadIdx.x; x < packing.writer.width; x += kThreads)
+      light.survey_pixel(x, y, part);
   }
   UNROLL
   for (int distance = 1; distance < kWarpSize; distance *= 2) {
@@ -48,8 +49,9 @@ __global__ void __launch_bounds__(kThreads) survey_light(const __grid_constant__
 }
 
 __global__ void __launch_bounds__(kThreads) pack_light(const __grid_constant__ Packing packing) {
-  const Point at = pixel_of_thread(packing.width);
-  if (at.x < packing.width) LinearLight(packing).write_pixel(at.x, at.y, *packing.survey);
+  const Point at = point_of_thread(packing.writer.cells_across());
+  if (at.x < packing.writer.cells_across())
+    LinearLight(packing).write_cell(at.x, at.y, *packing.survey);
 }
 
 }  // namespace
@@ -60,10 +62,11 @@ void launch_resample(const Resampling& step, cudaStream_t stream) {
 }
 
 void launch_pack(const Packing& packing, cudaStream_t stream) {
-  const unsigned blocks = ceil_div(packing.width, kThreads) * packing.height;
+  const unsigned blocks =
+      ceil_div(packing.writer.cells_across(), kThreads) * packing.writer.cells_down();
   if (!is_linear(packing.conversion)) return launch(pack, blocks, kThreads, stream, packing);
   check(cudaMemsetAsync(packing.survey, 0, sizeof(LightSurvey), stream), "clearing a survey");
-  launch(survey_light, lesser(packing.height, kSurveyBlocks), kThreads, stream, packing);
+  launch(survey_light, lesser(packing.writer.height, kSurveyBlocks), kThreads, stream, packing);
   launch(pack_light, blocks, kThreads, stream, packing);
 }
 

@@ -81,6 +81,7 @@ Picture TestJob::picture() const {
       const auto [plane, offset] = format->positions[i];
       const auto read = format->depth > 8 ? read_samples<uint16_t> : read_samples<uint8_t>;
       read(destination.planes[plane], offset, format->steps[plane], picture[i]);
+      for (int32_t& value : picture[i].values) value >>= format->padding_bits;
     }
   }
   return picture;

@@ -1,5 +1,6 @@
 backend_tests = static_library('backend_tests',
   'backend_test.cpp',
+  'color_test.cpp',
   'corpus_test.cpp',
   'damage_test.cpp',
   'ht_test.cpp',
@@ -9,7 +10,8 @@ backend_tests = static_library('backend_tests',
   'matrix_test.cpp',
   'pixels_test.cpp',
   'view_test.cpp',
-  dependencies: support_dep,
+  cpp_args: lcms_dep.found() ? '-DHAVE_LCMS2' : [],
+  dependencies: [support_dep, lcms_dep],
   override_options: 'optimization=1',
 )
 backend_tests_dep = declare_dependency(link_whole: backend_tests, dependencies: support_dep)

@@ -3,38 +3,12 @@
 #include <cmath>
 
 #include "codec/j2k/j2k.hpp"
-#include "tests/backend/backend_test.hpp"
+#include "tests/backend/pixels_test.hpp"
 #include "tests/support/corpus.hpp"
 #include "tests/support/openjpeg.hpp"
 
 namespace cudaintra::test {
 namespace {
-
-class Pixels : public BackendTest {
- protected:
-  /// Decodes to the best format, which must be the one named.
-  Picture decode_native(const Data& stream, std::string_view format,
-                        const ColorOptions& color = {}) {
-    const auto job = TestJob::make(stream, {}, "", color);
-    EXPECT_EQ(job->output->format->name, format);
-    return decode(job);
-  }
-
-  template <typename Value>
-  static void expect_each(const Samples& actual, const Value& expected, double tolerance = 0) {
-    for (size_t y = 0; y < actual.height; ++y) {
-      for (size_t x = 0; x < actual.width; ++x) {
-        ASSERT_NEAR(actual.at(x, y), expected(x, y), tolerance) << "at " << x << ", " << y;
-      }
-    }
-  }
-
-  static void expect_same(const Picture& actual, const Picture& expected) {
-    ASSERT_EQ(actual.size(), expected.size());
-    for (size_t i = 0; i < actual.size(); ++i)
-      EXPECT_TRUE(samples_match(actual[i], expected[i])) << i;
-  }
-};
 
 TEST_F(Pixels, NativeFormatsHoldTheSamples) {
   const std::vector<std::pair<std::string_view, Shape>> cases{

@@ -38,6 +38,28 @@ TEST_P(Formats, FollowWhatDownstreamTakes) {
   EXPECT_EQ(pictures_of(pipeline.run(clip)), std::vector{opaque});
 }
 
+/// GStreamer's converter takes the picture back by what our caps say of it.
+TEST_P(Formats, ThatEncodersInsistOnAreLabelledForWhatTheyHold) {
+  const std::vector<std::pair<ClipFormat, std::string>> cases{
+      {{}, "Y444_16LE"},
+      {{.height = 600}, "Y444_10LE"},
+      {{.depth = 12}, "RGBx"},
+      {{.chroma_dx = 2, .chroma_dy = 2}, "NV12"},
+      {{.depth = 10, .chroma_dx = 2, .chroma_dy = 2}, "P010_10LE"}};
+  for (const auto& [input, format] : cases) {
+    SCOPED_TRACE(format);
+    const Clip clip = make_clip(1, input);
+    const std::string native =
+        Pipeline(between_app_elements(decoder())).run(clip).at(0).field("format");
+    Pipeline pipeline(between_app_elements(
+        decoder() + " ! video/x-raw,format=" + format +
+        " ! videoconvert dither=none chroma-mode=none ! video/x-raw,format=" + native));
+    // It takes 255 for 65280 or 65535 as suits it.
+    EXPECT_LE(largest_difference(pipeline.run(clip).at(0).picture(), clip[0].picture),
+              input.chroma_dx == 2 ? 0 : 2 << (input.depth - 8));
+  }
+}
+
 TEST_P(Formats, ThatDownstreamRefusesAreAnError) {
   Pipeline pipeline(between_app_elements(decoder() + " ! video/x-raw,format=GRAY8"));
   EXPECT_TRUE(pipeline.run(make_clip(1)).empty());
