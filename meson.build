@@ -9,6 +9,10 @@ fs = import('fs')
 cpp = meson.get_compiler('cpp')
 # Without fused multiply-adds, here and in nvcc's flags, the CPU and the GPU round alike.
 add_project_arguments('-ffp-contract=off', '-Wshadow', language: 'cpp')
+if get_option('fuzz')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+  add_project_link_arguments('-fsanitize=fuzzer-no-link', language: 'cpp')
+endif
 root_include = include_directories('.')
 
 subdir('codec')

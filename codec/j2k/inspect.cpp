@@ -2,7 +2,7 @@
 
 #include "codec/byte_reader.hpp"
 #include "codec/j2k/boxes.hpp"
-#include "codec/j2k/codestream.hpp"
+#include "codec/j2k/census.hpp"
 #include "codec/j2k/j2k.hpp"
 #include "codec/j2k/markers.hpp"
 #include "codec/j2k/plan.hpp"
@@ -17,6 +17,7 @@ bool is_cinema(uint16_t capabilities) {
 }
 
 ImageInfo image_of(const MainHeader& header, const DecodeOptions& options) {
+  const Census census(header);
   ImageInfo image = view_of(header, options);
   image.has_component_transform = header.coding.component_transform;
   image.is_cinema = is_cinema(header.size.capabilities);

@@ -150,6 +150,7 @@ void apply_poc(ByteReader reader, CodingParameters& parameters) {
     if (volume.end_component == 0) volume.end_component = parameters.components.size();
     volume.order = read_progression(reader);
     parameters.volumes.push_back(volume);
+    check_limit(parameters.volumes.size(), kMaxProgressionChanges, "progression changes");
   }
 }
 
@@ -209,11 +210,16 @@ unsigned CodingParameters::fewest_levels() const {
 }
 
 void CodingParameters::apply(std::span<const MarkerSegment> segments) {
-  for (const auto& [code, body] : segments) {
-    if (code == marker::kCod) apply_cod({body, "COD"}, *this);
-    if (code == marker::kQcd) apply_qcd({body, "QCD"}, *this);
-    if (code == marker::kPoc) volumes.clear();
+  // These two set every component, so only the last of each is worth the time.
+  const MarkerSegment* cod = nullptr;
+  const MarkerSegment* qcd = nullptr;
+  for (const MarkerSegment& segment : segments) {
+    if (segment.marker == marker::kCod) cod = &segment;
+    if (segment.marker == marker::kQcd) qcd = &segment;
+    if (segment.marker == marker::kPoc) volumes.clear();
   }
+  if (cod != nullptr) apply_cod({cod->body, "COD"}, *this);
+  if (qcd != nullptr) apply_qcd({qcd->body, "QCD"}, *this);
   for (const auto& [code, body] : segments) {
     if (code == marker::kCoc) apply_coc({body, "COC"}, *this);
     if (code == marker::kQcc) apply_qcc({body, "QCC"}, *this);

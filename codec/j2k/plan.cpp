@@ -1,6 +1,7 @@
 #include "codec/j2k/plan.hpp"
 
 #include "codec/j2k/boxes.hpp"
+#include "codec/j2k/census.hpp"
 #include "codec/j2k/lifting.hpp"
 #include "codec/j2k/packets.hpp"
 #include "codec/j2k/view.hpp"
@@ -31,7 +32,9 @@ class Planner {
     reduce_ = options.reduce - view_.halvings;
     needed_.resize(view_.components.size());
     for (size_t i = 0; i < needed_.size(); ++i) needed_[i] = needed_area(view_, i);
+    Census census(header_);
     read_tile_parts(header_, parts_);
+    census.check_overrides(parts_);
 
     plan.chunks.clear();
     plan.blocks.clear();

@@ -16,6 +16,7 @@ inline constexpr uint8_t kBypass = 1;
 inline constexpr uint8_t kResetContexts = 2;
 inline constexpr uint8_t kTerminateAll = 4;
 inline constexpr uint8_t kVerticallyCausal = 8;
+inline constexpr uint8_t kPredictableTermination = 16;
 inline constexpr uint8_t kSegmentationSymbols = 32;
 inline constexpr uint8_t kHighThroughput = 64;
 inline constexpr uint8_t kMixed = 128;

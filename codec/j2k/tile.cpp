@@ -34,7 +34,6 @@ class ResolutionBuilder {
     for (unsigned i = 0; i < band_count(); ++i) add_subband(i, window, plan);
 
     const Rect cells = area_.cells(log_precinct_width_, log_precinct_height_);
-    check_limit(tile.precincts.size() + cells.width() * cells.height(), kMaxPrecincts, "precincts");
     for (uint64_t y = cells.y0; y < cells.y1; ++y) {
       for (uint64_t x = cells.x0; x < cells.x1; ++x) add_precinct(x, y, tile, plan);
     }
@@ -115,6 +114,7 @@ class ResolutionBuilder {
     const unsigned log_height = parameters_.coding.log_block_height;
     const Rect cells = area.cells(log_width, log_height);
     const size_t first = plan.blocks.size();
+    // Census counts tiles with headers of their own apart from the others.
     check_limit(first + cells.width() * cells.height(), kMaxBlocks, "code-blocks");
     plan.blocks.resize(first + cells.width() * cells.height());
 

@@ -220,6 +220,16 @@ void check_formats(const Codestream& stream) {
   }
 }
 
+void check_counts(const Codestream& stream, uint64_t max_pixels) {
+  constexpr uint64_t kMaxTiles = 1 << 18, kMaxSamplesPerPixel = 4;
+  const uint64_t samples = uint64_t{stream.width} * stream.height * stream.planes[0].components;
+  const uint64_t most = kMaxSamplesPerPixel * std::min(max_pixels, kMaxCodedPixels);
+  if (samples > most) fail(Fault::over_limit, samples, " samples exceed the limit of ", most);
+  if (stream.tiles() > kMaxTiles) {
+    fail(Fault::over_limit, stream.tiles(), " tiles exceed the limit of ", kMaxTiles);
+  }
+}
+
 /// VLW_ESC (8.2.4). An escape has no value.
 std::optional<uint64_t> read_long_word(ByteReader& reader) {
   const unsigned first = reader.u8();
@@ -295,6 +305,7 @@ Codestream read_headers(Bytes bytes, uint64_t max_pixels) {
   stream.planes.push_back(read_plane_header(reader, stream.depth));
   if (has_alpha) stream.planes.push_back(read_plane_header(reader, stream.depth));
   check_formats(stream);
+  check_counts(stream, max_pixels);
   stream.body = bytes.subspan(reader.bytes_read());
   return stream;
 }

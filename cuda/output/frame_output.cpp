@@ -22,7 +22,10 @@ FrameOutput::FrameOutput(const Job& job, const Resources& resources)
     const std::vector<int32_t> palettes = route_.palettes();
     palettes_ = lookups_.add(palettes);
     icc_ = lookups_.add(route_.icc());
-    if (lookups_.size() > 0) lookups_.stage(*resources.pinned);
+    if (lookups_.size() > 0) {
+      pinned_lookups_ = resources.pinned->acquire(lookups_.size());
+      lookups_.stage(pinned_lookups_.get());
+    }
   }
   if (const size_t bytes = scratch_offset() + route_.scratch_bytes(); bytes > 0) {
     device_ = resources.device->acquire(bytes);

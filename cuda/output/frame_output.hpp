@@ -35,6 +35,7 @@ class FrameOutput {
   OutputRoute route_;
   /// The frame's own tables, which few frames have.
   Upload lookups_;
+  Pool::Block pinned_lookups_;
   Slot<int32_t> palettes_;
   Slot<IccTransform> icc_;
   /// The staged planes, if any, then the lookups, then the route's scratch.

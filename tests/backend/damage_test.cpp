@@ -88,6 +88,40 @@ TEST_F(Damage, SegmentationSymbolsRevealABadBlock) {
   EXPECT_EQ(job->damage, "a code-block's data is damaged");
 }
 
+TEST_F(Damage, PredictableTerminationRevealsMostBadBlocks) {
+  constexpr size_t kTries = 40;
+  for (const char* options : {"-n 1 -M 16", "-n 1 -M 20"}) {
+    const Data stream = opj_encode(source_, options);
+    size_t found = 0;
+    for (size_t i = 0; i < kTries; ++i) {
+      const auto job = TestJob::make(stream);
+      job->frame[stream.size() - 300 - 11 * i] ^= 0x15;
+      decode_all({job});
+      found += job->damage == "a code-block's data is damaged" ? 1 : 0;
+    }
+    EXPECT_GE(found, kTries * 3 / 4) << options;
+  }
+}
+
+TEST_F(Damage, AnyTruncationEndsInAPictureOrAnError) {
+  const Picture small = make_picture({.width = 21, .height = 13}, 2);
+  const Data stream = opj_encode(small, "-n 3 -r 4,1 -t 16,16 -SOP", "jp2");
+  size_t pictures = 0;
+  for (size_t size = 0; size < stream.size() - 2; size += size < 300 ? 1 : 7) {
+    try {
+      const auto job =
+          TestJob::make({stream.begin(), stream.begin() + static_cast<ptrdiff_t>(size)});
+      decode_all({job});
+      EXPECT_EQ(job->picture()[0].values.size(), small[0].values.size());
+      EXPECT_NE(job->damage, "") << size;
+      ++pictures;
+    } catch (const Error& error) {
+      EXPECT_EQ(error.fault(), Fault::damaged) << size << ": " << error.what();
+    }
+  }
+  EXPECT_GT(pictures, 100);
+}
+
 TEST_F(Damage, MutatedFramesCostNoOtherFrame) {
   for (const char* options : {"-n 3", "-n 4 -M 63 -r 9,3,1 -b 16,8 -SOP -EPH",
                               "-n 2 -t 20,20 -d 3,1 -p PCRL -c [16,16]"}) {

@@ -23,7 +23,7 @@ class PassDecoder {
         height_(block.height),
         style_(subband.style) {}
 
-  /// False if a segmentation symbol shows damage.
+  /// False if a segmentation symbol or a predictable termination shows damage.
   HOST_DEVICE bool decode(unsigned passes, unsigned planes) {
     const bool is_cut = planes_of_passes(passes) < planes;
     bool is_intact = true;
@@ -44,6 +44,10 @@ class PassDecoder {
           // Encoders that cut a block short may leave too few bytes for its last symbols.
           is_intact &= mq_.decode_uniform(4) == 0b1010 || (is_cut && mq_.has_read_all());
         }
+      }
+      if (has_style(block_style::kPredictableTermination) &&
+          (starts_segment(style_, pass + 1) || pass + 3 == 3 * planes)) {
+        is_intact &= mq_.ends_predictably(is_raw);
       }
     }
     return is_intact;

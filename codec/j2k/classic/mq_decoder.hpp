@@ -23,6 +23,7 @@ class SegmentReader {
     enter_chunk();
     bits = 0;
     count = leading_zeros;
+    padding_ = 0;
     after_ff_ = false;
     ahead_ = kSlowWord;
   }
@@ -45,6 +46,10 @@ class SegmentReader {
   [[nodiscard]] HOST_DEVICE bool has_read_all() const {
     return position_ == end_ && next_chunk_ == kNoChunk;
   }
+
+  /// After `top_up`: how many of the segment's own bits are left, if that is under kTopUp. Negative
+  /// once some of the ones that follow it were used.
+  [[nodiscard]] HOST_DEVICE int bits_left() const { return count - padding_; }
 
   HOST_DEVICE void drop(int used) {
     bits <<= used;
@@ -83,6 +88,7 @@ class SegmentReader {
       count += after_ff_ && !has_ended ? 7 : 8;
       if (has_ended) {
         byte = 0xFF;
+        padding_ += 8;
       } else {
         ++position_;
         after_ff_ = byte == 0xFF;
@@ -97,6 +103,7 @@ class SegmentReader {
   uint32_t position_ = 0, end_ = 0;
   /// The next four bytes, or kSlowWord if they must be taken one by one.
   uint32_t ahead_ = kSlowWord;
+  int padding_ = 0;
   bool after_ff_ = false;
 };
 
@@ -124,6 +131,16 @@ class MqDecoder {
 
   HOST_DEVICE void top_up() { reader_.top_up(); }
   [[nodiscard]] HOST_DEVICE bool has_read_all() const { return reader_.has_read_all(); }
+
+  /// Whether the segment ends here as D.4.2 would end it. The encoder sends the interval's base up
+  /// to the byte that holds the top bit of Chigh, and drops that byte if it is 0xFF. So Chigh is
+  /// zero as far as that byte goes.
+  HOST_DEVICE bool ends_predictably(bool is_raw) {
+    top_up();
+    const int left = reader_.bits_left();
+    if (is_raw) return left >= -8 && left <= 8;
+    return left > -8 && left <= 8 && reader_.bits >> (63 - (left + 7) % 8) == 0;
+  }
 
   HOST_DEVICE bool decode(unsigned label) {
     uint32_t& context = contexts_[size_t{label} * kStride];

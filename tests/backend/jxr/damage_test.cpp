@@ -146,6 +146,25 @@ TEST_F(JxrDamage, HeadersAreRefusedWithTheirCause) {
   EXPECT_EQ(refusal(file), "the directory lies beyond the end of the file");
 }
 
+TEST_F(JxrDamage, AnyTruncationEndsInAPictureOrAnError) {
+  for (const char* options : {"-q 60 -V 1", "-q 60 -f"}) {
+    const Data file = jxrlib_encode(source_, kRgb, options);
+    size_t pictures = 0;
+    for (size_t size = 0; size < file.size() - 2; size += size < 250 ? 1 : 11) {
+      try {
+        const auto job = make_job({file.begin(), file.begin() + static_cast<ptrdiff_t>(size)});
+        decode_all({job});
+        EXPECT_EQ(job->picture()[0].values.size(), source_[0].values.size());
+        EXPECT_NE(job->damage, "") << size;
+        ++pictures;
+      } catch (const Error& error) {
+        EXPECT_EQ(error.fault(), Fault::damaged) << size << ": " << error.what();
+      }
+    }
+    EXPECT_GT(pictures, 50);
+  }
+}
+
 TEST_F(JxrDamage, MutatedFramesCostNoOtherFrame) {
   for (const char* options : {"", "-q 20 -d 1 -l 2 -V 2 -H 1", "-f -q 5 -d 2 -F 2"}) {
     expect_good_frames_survive(jxrlib_encode(source_, kRgb, options));

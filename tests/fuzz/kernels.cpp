@@ -1,0 +1,22 @@
+// On any bytes the emulated kernels agree with the CPU backends. The two have different leftovers
+// in their memory, so this also shows that none reaches a picture.
+#include <cstdlib>
+
+#include "codec/j2k/j2k.hpp"
+#include "codec/jxr/jxr.hpp"
+#include "cuda/cuda.hpp"
+#include "tests/fuzz/decoding.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  using namespace cudaintra;
+  using test::AnyDecoder;
+  constexpr uint64_t kMaxPixels = 1 << 12;
+  static AnyDecoder cpu(j2k::make_cpu_backend(AnyDecoder::kLimits),
+                        jxr::make_cpu_backend(AnyDecoder::kLimits));
+  static AnyDecoder device(cuda::make_j2k_backend(cuda::Context::primary(0), AnyDecoder::kLimits),
+                           cuda::make_jxr_backend(cuda::Context::primary(0), AnyDecoder::kLimits));
+  const auto expected = cpu.decode({data, size}, kMaxPixels, 0x5A);
+  if (expected && device.decode({data, size}, kMaxPixels, 0xA5) != expected) std::abort();
+  return 0;
+}
