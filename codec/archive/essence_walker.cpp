@@ -28,15 +28,17 @@ EssenceWalker::Step EssenceWalker::step(uint64_t offset, uint64_t fence) {
   std::array<uint8_t, Klv::kMaxHeaderBytes + kPictureSignatureBytes> storage;
   const Bytes head = source_.read(offset, storage);
   if (head.empty()) return {Kind::end, offset};
-  if (starts_picture(head)) return recover(offset, std::nullopt, fence);
+  if (starts_picture(head)) {
+    return is_in_clip() ? step_in_clip(offset, fence) : recover(offset, std::nullopt, fence);
+  }
   const auto klv = parse_klv(head, offset);
   if (!klv) return skip_junk(offset, fence);
   if (klv->key.is_encrypted_triplet()) throw EncryptedError();
   const bool starts_as_picture = starts_picture(head.subspan(klv->value.offset - offset));
   if (!starts_as_picture && has_picture_after_key(head)) return skip_junk(offset, fence);
-  if (klv->key.is_clip_element() && starts_as_picture && may_be_clip_) {
-    is_in_clip_ = true;
-    return {Kind::other, klv->value.offset};
+  if (starts_as_picture && klv->key.is_essence()) {
+    if (!clip_offset_) clip_offset_ = holds_clip(*klv) ? offset : kNoLimit;
+    if (is_in_clip()) return {Kind::other, klv->value.offset};
   }
   if (klv->key.is_partition()) {
     const auto partition = read_partition(source_, offset);
@@ -59,8 +61,33 @@ EssenceWalker::Step EssenceWalker::step_over(const Klv& klv, bool holds_picture,
   Step found = leads_to_key ? Step{Kind::picture, end, klv.value}
                             : recover(klv.value.offset,
                                       is_plausible ? std::optional(end) : std::nullopt, fence);
-  found.is_recovered = found.is_recovered || !klv.key.is_picture_element();
+  found.is_recovered =
+      found.is_recovered || !(klv.key.is_picture_element() || klv.key.is_clip_element());
   return found;
+}
+
+// FFmpeg's OP-Atom files have a clip under a frame's key and label, so the contents decide: more
+// codestreams than fields, or two frames and nothing else.
+bool EssenceWalker::holds_clip(const Klv& klv) {
+  if (is_labelled_clip_ && klv.key.is_clip_element()) return true;
+  const uint64_t end = std::min(klv.value.end(), klv.value.offset + kMaxPictureBytes);
+  unsigned codestreams = 1;
+  for (uint64_t at = klv.value.offset; codestreams < 3; ++codestreams) {
+    at = find_landmark(source_, at + 1, end);
+    if (at >= end || !follows_eoc(at) || !picture_starts_at(source_, at)) break;
+  }
+  if (codestreams != 2 || edit_units_ != 2) return codestreams > 2;
+  const auto next = read_partition(source_, skip_fill(source_, end, end + kMaxPictureBytes));
+  return next && next->is_footer;
+}
+
+EssenceWalker::Step EssenceWalker::step_in_clip(uint64_t start, uint64_t fence) {
+  const uint64_t landmark = find_landmark(source_, start + 1, start + kMaxPictureBytes);
+  if (end_of_codestreams(start, landmark))
+    return {Kind::picture, landmark, {start, landmark - start}};
+  const uint64_t end = std::min(landmark, fence);
+  const bool is_cut = is_at_end(end);
+  return {Kind::picture, end, {start, end - start}, !is_cut, is_cut};
 }
 
 EssenceWalker::Step EssenceWalker::skip_junk(uint64_t offset, uint64_t fence) {
@@ -76,11 +103,10 @@ EssenceWalker::Step EssenceWalker::recover(uint64_t start, std::optional<uint64_
   const uint64_t reach = stated_end ? *stated_end + kLongestOverrun : kNoLimit;
   const uint64_t limit = std::min({fence, reach, start + kMaxPictureBytes});
   uint64_t landmark = is_at_end(start) ? start : find_landmark(source_, start + 1, limit);
-  if (is_in_clip_) return {Kind::picture, landmark, {start, landmark - start}};
 
   // A second field follows the first with no key between them.
   if (landmark < limit && landmark >= start + 2 && follows_eoc(landmark) &&
-      !read_klv(source_, landmark) && !is_at_end(landmark)) {
+      picture_starts_at(source_, landmark)) {
     landmark = find_landmark(source_, landmark + 1, limit);
   }
   const auto own_end = end_of_codestreams(start, landmark);
@@ -106,9 +132,7 @@ std::optional<uint64_t> EssenceWalker::end_of_codestreams(uint64_t start, uint64
 }
 
 bool EssenceWalker::can_start_at(uint64_t offset) {
-  std::array<uint8_t, kPictureSignatureBytes> storage;
-  const Bytes head = source_.read(offset, storage);
-  return Label(head).is_smpte() || (is_in_clip_ && starts_picture(head));
+  return is_in_clip() ? picture_starts_at(source_, offset) : read_klv(source_, offset).has_value();
 }
 
 /// Whether a key starts there, or the source ends there or inside that key.

@@ -36,19 +36,24 @@ class EssenceWalker {
 
   explicit EssenceWalker(ByteSource& source) : source_(source) {}
 
-  /// A clip's key is one bit from a frame's, so it is believed only if the header agrees.
-  void expect_clip() { may_be_clip_ = true; }
+  /// Before the first step, what the header says.
+  void expect(bool is_clip, uint64_t edit_units) {
+    is_labelled_clip_ = is_clip;
+    edit_units_ = edit_units;
+  }
 
   /// Searching after damage stops at `fence`. Throws EncryptedError.
   Step step(uint64_t offset, uint64_t fence);
 
   /// Whether a packet or a picture starts there.
   bool can_start_at(uint64_t offset);
-  /// Whether a step has entered one packet that holds all the pictures.
-  [[nodiscard]] bool is_in_clip() const { return is_in_clip_; }
+  /// Whether one packet holds all the pictures. Known from the first picture on.
+  [[nodiscard]] bool is_in_clip() const { return clip_offset_.value_or(kNoLimit) != kNoLimit; }
 
  private:
   Step step_over(const Klv& klv, bool holds_picture, uint64_t offset, uint64_t fence);
+  bool holds_clip(const Klv& klv);
+  Step step_in_clip(uint64_t start, uint64_t fence);
   Step skip_junk(uint64_t offset, uint64_t fence);
   Step recover(uint64_t start, std::optional<uint64_t> stated_end, uint64_t fence);
   std::optional<uint64_t> end_of_codestreams(uint64_t start, uint64_t limit);
@@ -57,7 +62,10 @@ class EssenceWalker {
   bool is_at_end(uint64_t offset);
 
   ByteSource& source_;
-  bool may_be_clip_ = false, is_in_clip_ = false;
+  bool is_labelled_clip_ = false;
+  uint64_t edit_units_ = 0;
+  /// Of the clip's key, or kNoLimit. Empty until the first picture has been met.
+  std::optional<uint64_t> clip_offset_;
 };
 
 }  // namespace cudaintra::archive

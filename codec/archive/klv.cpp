@@ -137,6 +137,11 @@ bool starts_picture(Bytes bytes) {
          big_endian(bytes.subspan(4, 2)) == 38 + 3 * big_endian(bytes.subspan(40, 2));
 }
 
+bool picture_starts_at(ByteSource& source, uint64_t offset) {
+  std::array<uint8_t, kPictureSignatureBytes> start;
+  return starts_picture(source.read(offset, start));
+}
+
 uint64_t find_landmark(ByteSource& source, uint64_t from, uint64_t limit) {
   // Windows grow, so that the cost follows the distance.
   constexpr size_t kFirstStride = 256, kLongestStride = size_t{1} << 20, kLookBehind = 4;

@@ -61,6 +61,7 @@ uint64_t skip_fill(ByteSource& source, uint64_t offset, uint64_t limit);
 inline constexpr size_t kPictureSignatureBytes = 42;
 /// Whether the bytes begin as a JPEG 2000 codestream or file does.
 bool starts_picture(Bytes bytes);
+bool picture_starts_at(ByteSource& source, uint64_t offset);
 
 /// Where the reading can go on after damage: the first key of MXF's own or start of a picture from
 /// `from` on. Failing that `limit` or the end of the source, whichever is less.

@@ -243,11 +243,6 @@ bool ends_metadata(const Label& key) {
   return key.is_partition() || key.is_index_segment() || key.is_essence();
 }
 
-bool picture_starts_at(ByteSource& source, uint64_t offset) {
-  std::array<uint8_t, kPictureSignatureBytes> start;
-  return starts_picture(source.read(offset, start));
-}
-
 }  // namespace
 
 HeaderMetadata read_header_metadata(ByteSource& source, uint64_t offset, uint64_t byte_count) {

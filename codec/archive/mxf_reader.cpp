@@ -65,7 +65,7 @@ struct MxfReader::Walk {
   [[nodiscard]] std::string damage() const {
     if (is_cut || stop == Kind::end) return "the file ends inside it";
     if (std::ranges::count(elements, 0U, &Extent::size) > 0) return "the file has lost its picture";
-    if (is_recovered) return "its KLV key or length is damaged, but its codestream was found";
+    if (is_recovered) return "its key or a length is damaged, so its extent was searched for";
     return junk_bytes > 0 ? concat(junk_bytes, " bytes before it are damaged") : "";
   }
 };
@@ -73,7 +73,8 @@ struct MxfReader::Walk {
 MxfReader::MxfReader(ByteSource& source) : source_(source), walker_(source) {
   const HeaderMetadata metadata = read_header();
   check_playable(metadata);
-  if (!metadata.picture || metadata.picture->wrapping == Wrapping::clip) walker_.expect_clip();
+  walker_.expect(metadata.picture && metadata.picture->wrapping == Wrapping::clip,
+                 metadata.duration);
   const auto probe = probe_first_pictures(metadata.end);
   if (!metadata.picture) {
     if (!probe) fail(Fault::unsupported, "the file has no JPEG 2000 picture track");
@@ -82,8 +83,7 @@ MxfReader::MxfReader(ByteSource& source) : source_(source), walker_(source) {
   track_ = describe_track(metadata, probe);
   walked_.push_back(metadata.end);
   cursor_.offset = metadata.end;
-  // A clip has no keys between its pictures, so only the index can show that some are lost.
-  if (track_.stated_frames == 0 || walker_.is_in_clip()) load_index();
+  if (track_.stated_frames == 0) load_index();
 }
 
 HeaderMetadata MxfReader::read_header() {

@@ -254,7 +254,7 @@ TEST(PipedMxf, PlaysInAnyChunksButCannotSeek) {
     pipeline.push_chunks(file.bytes, chunk);
     pipeline.end();
     EXPECT_TRUE(bytes_of(pipeline.pull_all()) == pictures) << chunk;
-    EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "Frame 4: its KLV key or length"));
+    EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "Frame 4: its key or a length"));
     EXPECT_FALSE(pipeline.seek(0));
   }
 }
@@ -346,6 +346,16 @@ TEST_F(SequenceSource, AnEmptyOrUnreadableFileCostsOneFrame) {
   ASSERT_EQ(warnings.size(), 2U);
   EXPECT_NE(warnings[0].find("96.j2c: the file is empty"), std::string::npos);
   EXPECT_NE(warnings[1].find("99.J2C: the file cannot be read"), std::string::npos);
+}
+
+TEST_F(SequenceSource, TheDecoderNamesADamagedFile) {
+  Clip clip = make_clip(4);
+  clip[2].bytes.resize(clip[2].bytes.size() / 2);
+  write(clip);
+  for (const char* decoder : {"! j2kdec", "! decodebin3 ! video/x-raw"}) {
+    EXPECT_EQ(play_all(open(decoder)).size(), 4U);
+    EXPECT_TRUE(is_one_message_with(pipeline_->warnings(), "5% 98.j2c")) << decoder;
+  }
 }
 
 TEST_F(SequenceSource, NamesSeveralSequences) {

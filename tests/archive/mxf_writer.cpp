@@ -74,7 +74,7 @@ class Writer {
   }
 
  private:
-  [[nodiscard]] bool is_clip() const { return layout_.wrapping == 2; }
+  [[nodiscard]] bool is_clip() const { return layout_.is_clip; }
 
   [[nodiscard]] Data container() const {
     return join({from_hex("060e2b340401010d0d010301020c"), {layout_.wrapping, 0}});
@@ -169,7 +169,10 @@ class Writer {
     if (is_clip() && unit == 0) {
       size_t total = 0;
       for (const Data& picture : pictures_) total += picture.size();
-      append(bytes, join({from_hex("060e2b34010201010d01030115010901"), {0x88}, number(total, 8)}));
+      append(bytes, join({from_hex(layout_.wrapping == 2 ? "060e2b34010201010d01030115010901"
+                                                         : "060e2b34010201010d01030115010801"),
+                          {0x88},
+                          number(total, 8)}));
     }
     const size_t start = bytes.size();
     unit_offsets_.push_back(stream_offset_);
@@ -272,7 +275,8 @@ std::vector<NamedLayout> mxf_layouts() {
       {"constant", {.index = Index::constant, .units_per_partition = 5}},
       {"unindexed", {.states_duration = false, .index = Index::none}},
       {"run_in", {.states_duration = false, .units_per_partition = 5, .run_in = 100}},
-      {"clip", {.wrapping = 2}},
+      {"clip", {.wrapping = 2, .is_clip = true}},
+      {"unlabelled_clip", {.wrapping = 1, .is_clip = true}},
       {"stereo", {.elements_per_unit = 2, .sample_rate = 50, .has_stereo_descriptor = true}, 1, 2},
       {"interop_stereo", {.wrapping = 1, .elements_per_unit = 2, .sample_rate = 50}, 1, 2},
       {"i1", {.wrapping = 3, .elements_per_unit = 2, .frame_layout = 1}, 1, 2},

@@ -17,8 +17,10 @@ void append(Data& to, const Data& bytes);
 struct MxfLayout {
   enum class Index : uint8_t { none, footer, following_partition, constant };
 
-  /// The fifteenth byte of the essence container label; 2 puts all pictures into one element.
+  /// The fifteenth byte of the essence container label.
   uint8_t wrapping = 6;
+  /// One element holds all pictures.
+  bool is_clip = false;
   /// Elements for each index entry and each unit of the duration.
   unsigned elements_per_unit = 1;
   unsigned edit_rate = 25, sample_rate = 25;

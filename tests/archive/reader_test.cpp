@@ -78,7 +78,7 @@ std::string refusal(const Action& action) {
 
 class Layouts : public testing::TestWithParam<size_t> {
  protected:
-  [[nodiscard]] bool is_clip() const { return named_.layout.wrapping == 2; }
+  [[nodiscard]] bool is_clip() const { return named_.layout.is_clip; }
   [[nodiscard]] bool has_index() const { return named_.layout.index != MxfLayout::Index::none; }
   /// The first element of a frame.
   [[nodiscard]] size_t element_of(size_t frame) const { return frame * named_.elements_per_frame; }
@@ -236,6 +236,12 @@ TEST(Mxf, SeparateFieldsThatAreAWholeFrameAreNotPaired) {
     EXPECT_EQ(played.frames, 4U);
     EXPECT_EQ(played.track.pixel_aspect_ratio, (Ratio{1, 1}));
   }
+}
+
+TEST(Mxf, AClipOfTwoFramesIsNoPairOfFields) {
+  const std::vector<Data> two = numbered_codestreams(2), pairs = in_pairs(numbered_codestreams(4));
+  EXPECT_TRUE(Played(write_mxf(two, {.wrapping = 1, .is_clip = true}).bytes).elements == two);
+  EXPECT_TRUE(Played(write_mxf(pairs, {.wrapping = 1}).bytes).elements == pairs);
 }
 
 TEST(Mxf, SaysWhatItCannotRead) {

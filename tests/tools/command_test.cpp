@@ -1,8 +1,15 @@
 // Runs the real `cudaintra` program.
 #include <gtest/gtest.h>
 
-#include <filesystem>
+#include <pty.h>
+#include <unistd.h>
 
+#include <filesystem>
+#include <iomanip>
+
+#include "codec/error.hpp"
+#include "tests/archive/mxf_writer.hpp"
+#include "tests/support/jxrlib.hpp"
 #include "tests/support/openjpeg.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/samples.hpp"
@@ -81,6 +88,12 @@ TEST_F(Command, RefusesBadArguments) {
       {{"decode", "--reduce=1x", "a", "b.pgx"}, "not '1x'"},
       {{"decode", "--reduce=33", "a", "b.pgx"}, "from 0 to 32"},
       {{"decode", "--backend=opencl", "a", "b.pgx"}, "not 'opencl'"},
+      {{"decode", "--region=1,2,3", "a", "b.pgx"}, "not '1,2,3'"},
+      {{"verify"}, "PATH is missing"},
+      {{"verify", "--json=1", "a"}, "--json takes no value"},
+      {{"verify", "--frames=5-2", "a"}, "not '5-2'"},
+      {{"verify", "--frames=-2", "a"}, "not '-2'"},
+      {{"verify", "--device=0", "--backend=cpu", "a"}, "--device names a GPU"},
   };
   for (const auto& [words, cause] : cases) expect_failure(cudaintra(words), 2, cause);
 }
@@ -193,6 +206,224 @@ TEST_F(Command, OnlyAutoFallsBackToTheCpu) {
   EXPECT_FALSE(std::filesystem::exists(component(0)));
   ASSERT_EQ(cudaintra_without_gpu({"decode", "--backend=auto", input(), output()}).exit_code, 0);
   expect_output(picture);
+}
+
+TEST_F(Command, ARegionIsTheCrop) {
+  const Picture picture = make_picture({.components = 1}, 9);
+  write_file(input(), opj_encode(picture));
+  ASSERT_EQ(cudaintra({"decode", "--region", "5,7,20,11", input(), output()}).exit_code, 0);
+  Samples crop{20, 11, picture[0].type, {}};
+  for (size_t i = 0; i < 20 * 11; ++i) crop.values.push_back(picture[0].at(5 + i % 20, 7 + i / 20));
+  expect_output({crop});
+  expect_failure(cudaintra({"decode", "--region=64,0,1,1", input(), output()}), 1, "region");
+}
+
+class Archive : public Command {
+ protected:
+  void write(const std::string& name, const Data& bytes) const {
+    std::filesystem::create_directories(std::filesystem::path(path(name)).parent_path());
+    write_file(path(name), bytes);
+  }
+
+  /// Files 10 to 29, but for 13 to 15; 17 is cut, 18 empty and 19 no picture.
+  void write_damaged_reel() const {
+    std::vector<Data> frames = numbered_codestreams(20);
+    frames[7].resize(frames[7].size() - 20);
+    frames[8].clear();
+    frames[9].assign(100, 'x');
+    for (size_t i = 0; i < frames.size(); ++i) {
+      if (i < 3 || i > 5) write(concat("reel/f", 10 + i, ".j2c"), frames[i]);
+    }
+  }
+
+  /// The lines of a checksum file that are no comments.
+  Words checksums_of(Words words) const {
+    words.insert(words.begin(), {"verify", "--framemd5", path("sums")});
+    const ProgramResult result = cudaintra(words);
+    EXPECT_EQ(result.exit_code, 0) << result.out << result.err;
+    const Data file = read_file(path("sums"));
+    std::istringstream text(std::string(file.begin(), file.end()));
+    Words lines;
+    for (std::string line; std::getline(text, line);) {
+      if (!line.starts_with('#')) lines.push_back(line);
+    }
+    return lines;
+  }
+
+  std::string md5sum(const Data& bytes) const {
+    write("raw", bytes);
+    return run_program({"md5sum", path("raw")}).out.substr(0, 32);
+  }
+};
+
+TEST_F(Archive, InfoDescribesAnMxfFileAndAFolder) {
+  MxfFile file =
+      write_mxf(in_pairs(numbered_codestreams(12)), {.wrapping = 4, .stored_height = 68});
+  file.bytes.resize(file.pictures[3].end());
+  write("reel/a.MXF", file.bytes);
+  write_damaged_reel();
+  const ProgramResult result = cudaintra({"info", path("reel")});
+  EXPECT_EQ(result.exit_code, 0);
+  for (const char* fact : {"f%02d.j2c", " 10-29\n", " 13-15\n", " 25/1\n", " 52x68\n", " 52x34\n",
+                           "top field first", "holds 4 of its 6 frames"}) {
+    EXPECT_TRUE(has(result.out, fact));
+  }
+  EXPECT_TRUE(has(cudaintra({"info", path("reel/a.MXF")}).out, "frames:                 4\n"));
+}
+
+TEST_F(Archive, VerifyPassesEveryKindOfSoundInput) {
+  Data joined;
+  for (const Data& frame : numbered_codestreams(4000)) append(joined, frame);
+  write("joined.bin", joined);
+  const Data still = jxrlib_encode(make_picture({}, 1), 9);
+  for (const char* name : {"all/1.jxr", "all/2.JXR", "all/deep/er/still.wdp"}) write(name, still);
+  write("all/._1.jxr", {1});
+  for (const NamedLayout& named : mxf_layouts()) {
+    write("all/" + named.name + ".mxf", write_mxf(named.elements(5), named.layout).bytes);
+  }
+  const ProgramResult result = cudaintra({"verify", path("all"), path("joined.bin")});
+  EXPECT_EQ(result.exit_code, 0);
+  const size_t files = mxf_layouts().size();
+  EXPECT_TRUE(result.out.starts_with(concat("OK: ", 4003 + 5 * files, " frames in ", 3 + files)))
+      << result.out;
+  EXPECT_EQ(result.err, "");
+}
+
+TEST_F(Archive, VerifyNamesEachBadFrameOfAFolder) {
+  write_damaged_reel();
+  const ProgramResult result = cudaintra({"verify", path("reel")});
+  EXPECT_EQ(result.exit_code, 1);
+  for (const char* line :
+       {"f%02d.j2c: frames 3-5: missing: there is no file numbered 13-15\n",
+        "frame 7 (f17.j2c): damaged: ", "frame 8 (f18.j2c): unreadable: the file is empty\n",
+        "frame 9 (f19.j2c): ", "FAILED: 20 frames in 1 track, 6 bad frames, 4 problems"}) {
+    EXPECT_TRUE(has(result.out, line));
+  }
+  EXPECT_TRUE(has(cudaintra({"verify", "--frames=4-4", path("reel")}).out, "frame 4: missing"));
+  for (const char* range : {"0-2", "6", "10-"}) {
+    EXPECT_EQ(cudaintra({"verify", "--frames", range, path("reel/f%d.j2c")}).exit_code, 0) << range;
+  }
+}
+
+TEST_F(Archive, VerifyNamesEachBadFrameOfAnMxfFile) {
+  MxfFile file = write_mxf(numbered_codestreams(20), {.elements_per_unit = 2, .sample_rate = 50});
+  std::fill_n(&file.bytes[file.pictures[5].offset - 20], 60, 0);
+  file.bytes.resize(file.pictures[13].end() - 20);
+  write("a.mxf", file.bytes);
+  const ProgramResult result = cudaintra({"verify", path("a.mxf")});
+  EXPECT_EQ(result.exit_code, 1);
+  for (const char* line :
+       {"frame 2 (right eye): missing", "frame 6 (right eye): damaged",
+        "frames 7-9: missing: the file is cut short", "10 frames in 1 track, 5 bad"}) {
+    EXPECT_TRUE(has(result.out, line));
+  }
+}
+
+TEST_F(Archive, VerifyGoesOnPastWhatItCannotOpen) {
+  write("locked.mxf", write_mxf(numbered_codestreams(2), {.is_encrypted = true}).bytes);
+  write("empty/readme.txt", {1});
+  write("good.j2c", numbered_codestreams(1)[0]);
+  const ProgramResult result =
+      cudaintra({"verify", path("locked.mxf"), path("empty"), path("absent"),
+                 path("empty/readme.txt"), path("good.j2c")});
+  EXPECT_EQ(result.exit_code, 1);
+  for (const char* line : {"is encrypted", "holds no JPEG 2000, JPEG XR or MXF", "No such file",
+                           "holds no JPEG 2000 or JPEG XR frame", "1 frame in 5 tracks"}) {
+    EXPECT_TRUE(has(result.out, line));
+  }
+  expect_failure(cudaintra_without_gpu({"verify", "--device=0", path("good.j2c")}), 1,
+                 "cannot use the GPU: ");
+}
+
+TEST_F(Archive, VerifyReportsAsJson) {
+  write_damaged_reel();
+  write("reel/é\"\\\n\xFF.jp2", {});
+  const ProgramResult result = cudaintra({"verify", "--json", path("reel")});
+  EXPECT_EQ(result.exit_code, 1);
+  write("report", {result.out.begin(), result.out.end()});
+  const char* reader =
+      "import json, sys; r = json.load(open(sys.argv[1], encoding='utf-8')); a, b = r['tracks'];"
+      "print(r['ok'], r['frames'], r['bad_frames'], ascii(b['path'][-9:]),"
+      "[(p['kind'], p['first_frame'], p['last_frame']) for p in a['problems'][:2]])";
+  EXPECT_EQ(run_program({"python3", "-c", reader, path("report")}).out,
+            R"(False 21 7 '\xe9"\\\n\ufffd.jp2' [('missing', 3, 5), ('damaged', 7, 7)])"
+            "\n");
+}
+
+// The layouts are those of FFmpeg's decoder, which is asked too where it is installed.
+TEST_F(Archive, ChecksumsAreThoseOfFfmpeg) {
+  struct Case {
+    Shape shape;
+    bool is_planar;
+    unsigned shift;
+  };
+  for (const auto& [shape, is_planar, shift] :
+       {Case{{.type = {10}, .chroma_dx = 2}, true, 0},
+        Case{{.chroma_dx = 2, .chroma_dy = 2}, true, 0}, Case{{.type = {12}}, false, 4},
+        Case{{.width = 33, .height = 35, .components = 4}, false, 0},
+        Case{{.width = 41, .height = 39, .components = 1, .type = {4}}, false, 4},
+        Case{{.components = 2, .type = {12}}, false, 0},
+        Case{{.components = 1, .type = {12, true}}, false, 4}}) {
+    Picture picture = make_picture(shape, 3);
+    write_file(input(), opj_encode(picture));
+    Data raw;
+    for (Samples& component : picture) {
+      if (shape.type.is_signed) component = as_unsigned(component);
+      for (int32_t& value : component.values) value <<= shift;
+      append(raw, interleave({component}));
+    }
+    if (!is_planar) raw = interleave(picture);
+    const Words lines = checksums_of({input()});
+    EXPECT_EQ(lines, Words{concat("0,          0,          0,        1, ", std::setw(8), raw.size(),
+                                  ", ", md5sum(raw))});
+    if (!has_program("ffmpeg")) continue;
+    std::filesystem::rename(input(), path("plain.j2k"));
+    EXPECT_TRUE(has(run_program({"ffmpeg", "-i", path("plain.j2k"), "-f", "framemd5", "-"}).out,
+                    lines.at(0)));
+  }
+}
+
+TEST_F(Archive, RangesSplitTheChecksums) {
+  std::vector<Data> frames;
+  for (unsigned i = 0; i < 3; ++i) frames.push_back(opj_encode(make_picture({}, i)));
+  for (size_t i = 3; i < 50; ++i) frames.push_back(frames[i % 3]);
+  write("a.mxf", write_mxf(frames).bytes);
+  const Words whole = checksums_of({path("a.mxf")});
+  ASSERT_EQ(whole.size(), 50U);
+  for (unsigned i = 0; i < 3; ++i) {
+    EXPECT_TRUE(whole[45 + i].ends_with(md5sum(interleave(make_picture({}, i)))));
+  }
+  Words joined = checksums_of({"--frames=0-16", path("a.mxf")});
+  for (const auto& line : checksums_of({"--frames=17-99", path("a.mxf")})) joined.push_back(line);
+  EXPECT_EQ(joined, whole);
+}
+
+TEST_F(Archive, JpegXrChecksumsAreOfItsOwnPixels) {
+  const Picture picture = make_picture({}, 1);
+  write("a.jxr", jxrlib_encode(picture, 9));
+  EXPECT_TRUE(checksums_of({path("a.jxr")}).at(0).ends_with(md5sum(interleave(picture))));
+}
+
+TEST_F(Archive, ChecksumsOverwriteNoFrameAndFailOnAFullDisk) {
+  const Data file = write_mxf(numbered_codestreams(500)).bytes;
+  write("a.mxf", file);
+  expect_failure(cudaintra({"verify", "--framemd5", path("a.mxf"), path("b.mxf")}), 1,
+                 "will not overwrite");
+  EXPECT_TRUE(read_file(path("a.mxf")) == file);
+  expect_failure(cudaintra({"verify", "--framemd5=/dev/full", path("a.mxf")}), 1, "No space left");
+}
+
+TEST_F(Archive, VerifyDrawsABarOnATerminal) {
+  write("a.mxf", write_mxf(numbered_codestreams(4)).bytes);
+  int terminal = -1, device = -1;
+  ASSERT_EQ(openpty(&terminal, &device, nullptr, nullptr, nullptr), 0);
+  run_program({"sh", "-c", R"(exec "$0" verify "$1" 2>"$2")", CUDAINTRA_COMMAND, path("a.mxf"),
+               ttyname(device)});
+  close(device);
+  std::string shown(4096, ' ');
+  shown.resize(std::max<ssize_t>(0, ::read(terminal, shown.data(), shown.size())));
+  close(terminal);
+  EXPECT_TRUE(has(shown, "[######..................] 25%  1/4"));
 }
 
 }  // namespace
