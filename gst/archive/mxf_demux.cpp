@@ -44,8 +44,10 @@ class Demuxer {
 
   void deactivate_sink() {
     deactivate_source();
+    // Upstream's thread may be waiting in `chain`, with the lock that stopping takes.
+    const auto old = replace_session(nullptr);
+    if (old) old->pushed.start_flush();
     gst_pad_stop_task(sink_);
-    if (const auto old = replace_session(nullptr)) old->pushed.start_flush();
   }
 
   void deactivate_source() {

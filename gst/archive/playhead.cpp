@@ -16,8 +16,7 @@ void Playhead::start(GstSegment& segment, uint64_t frame_count, GstSeekFlags fla
     segment.stop = std::max(segment.start, std::min(segment.stop, rate_.time_of(frame_count)));
     segment.position = segment.stop;
   }
-  // A seek that changes only the rate goes on from the position.
-  first_ = frame_shown_at(is_reverse_ ? segment.start : std::max(segment.start, segment.position));
+  first_ = frame_shown_at(segment.start);
   end_ = frame_count;
   if (GST_CLOCK_TIME_IS_VALID(segment.stop)) {
     end_ = segment.stop == 0 ? 0 : std::min(end_, frame_shown_at(segment.stop - 1) + 1);

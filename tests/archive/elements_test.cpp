@@ -1,5 +1,6 @@
 // j2kmxfdemux and framesequencesrc in pipelines.
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <memory>
 #include <random>
@@ -61,6 +62,13 @@ void expect_seeks(Pipeline& pipeline, const Clip& clip) {
     ASSERT_TRUE(pipeline.pause());
     EXPECT_EQ(pipeline.pull_preroll().picture(), clip[frame].picture) << frame;
   }
+  for (const auto& [format, position] : {std::pair{GST_FORMAT_DEFAULT, GstClockTime{5}},
+                                         std::pair{GST_FORMAT_TIME, 5 * kFramePeriod + 1000}}) {
+    constexpr auto kFlags = static_cast<GstSeekFlags>(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_KEY_UNIT);
+    ASSERT_TRUE(gst_element_seek_simple(pipeline.bin(), format, kFlags, position) &&
+                pipeline.pause());
+    EXPECT_EQ(pipeline.pull_preroll().pts(), 5 * kFramePeriod);
+  }
   std::vector<Raster> expected = pictures_of(clip);
   ASSERT_TRUE(pipeline.seek(3 * kFramePeriod, 1, 6 * kFramePeriod));
   EXPECT_EQ(pictures_of(play_all(pipeline)),
@@ -87,6 +95,8 @@ class Demuxer : public testing::TestWithParam<bool> {
   Output first_of(const std::vector<Data>& pictures, const MxfLayout& layout) {
     return std::move(play_all(open(write_mxf(pictures, layout).bytes)).at(0));
   }
+
+  std::atomic<bool> is_done_ = false;
 
  private:
   TempFolder folder_;
@@ -229,12 +239,17 @@ TEST_P(Demuxer, FeedsMxfmuxAndReadsWhatThatWrites) {
 }
 
 TEST_P(Demuxer, StopsAtAnyMomentAndStartsAgain) {
-  const std::vector<Data> pictures = numbered_codestreams(200);
+  std::vector<Data> pictures = numbered_codestreams(200);
+  for (Data& picture : pictures) picture.resize(10000);  // Push mode holds upstream back.
   Pipeline& pipeline = open(write_mxf(pictures).bytes);
   for (int i = 0; i < 60; ++i) {
     if (i % 3 == 0) {
       pipeline.play();
     } else {
+      if (i % 10 == 1) {
+        ASSERT_TRUE(pipeline.pause());
+        g_usleep(20000);
+      }
       ASSERT_TRUE(pipeline.pause() && (i % 3 == 1 || pipeline.seek(150 * kFramePeriod)));
     }
     gst_element_set_state(pipeline.bin(), GST_STATE_READY);
@@ -242,6 +257,25 @@ TEST_P(Demuxer, StopsAtAnyMomentAndStartsAgain) {
   ASSERT_TRUE(pipeline.pause() && pipeline.seek(0));  // The sink has kept old buffers.
   EXPECT_TRUE(bytes_of(play_all(pipeline)) == pictures);
   EXPECT_EQ(pipeline.errors(), Messages{});
+}
+
+TEST_P(Demuxer, LoopsBySegmentSeeks) {
+  const std::vector<Data> f = numbered_codestreams(9);
+  Pipeline& pipeline = open(write_mxf(f).bytes);
+  const auto seek = [&pipeline](int flags, size_t first, size_t end) {
+    return gst_element_seek(pipeline.bin(), 1, GST_FORMAT_TIME, static_cast<GstSeekFlags>(flags),
+                            GST_SEEK_TYPE_SET, first * kFramePeriod, GST_SEEK_TYPE_SET,
+                            end * kFramePeriod);
+  };
+  pipeline.probe("out", "sink", GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, [this](GstPadProbeInfo* info) {
+    if (GST_EVENT_TYPE(GST_PAD_PROBE_INFO_EVENT(info)) == GST_EVENT_SEGMENT_DONE) is_done_ = true;
+    return GST_PAD_PROBE_OK;
+  });
+  ASSERT_TRUE(pipeline.pause() && seek(GST_SEEK_FLAG_FLUSH | GST_SEEK_FLAG_SEGMENT, 6, 8));
+  pipeline.play();
+  ASSERT_TRUE(eventually([this] { return is_done_.load(); }));
+  ASSERT_TRUE(seek(GST_SEEK_FLAG_NONE, 1, 3));
+  EXPECT_TRUE(bytes_of(pipeline.pull_all()) == (std::vector{f[6], f[7], f[1], f[2]}));
 }
 
 TEST(PipedMxf, PlaysInAnyChunksButCannotSeek) {

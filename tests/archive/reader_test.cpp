@@ -189,7 +189,7 @@ TEST_P(Layouts, KeepCountAcrossALostStartWithoutTheIndex) {
 
 TEST_P(Layouts, PlayAsFarAsACutLetsThem) {
   const size_t last = file_.pictures.back().end();
-  for (size_t size = file_.pictures[element_of(2)].offset; size < last; size += 37) {
+  for (size_t size = file_.pictures[element_of(3)].offset; size < last; size += 37) {
     const Played played(Data(file_.bytes.begin(), file_.bytes.begin() + size), size % 2 == 0);
     for (size_t i = 0; file_.pictures[i].end() <= size; ++i) {
       const bool may_have_tail = is_clip() && i + 1 == played.elements.size();

@@ -370,6 +370,7 @@ TEST_F(Archive, ChecksumsAreThoseOfFfmpeg) {
     for (Samples& component : picture) {
       if (shape.type.is_signed) component = as_unsigned(component);
       for (int32_t& value : component.values) value <<= shift;
+      component.type.depth = shape.type.depth > 8 ? 16 : 8;
       append(raw, interleave({component}));
     }
     if (!is_planar) raw = interleave(picture);
