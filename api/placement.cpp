@@ -59,9 +59,10 @@ class Checker {
     placement.dense = static_cast<uint8_t*>(output.data);
     placement.planes = {output.planes, output.plane_count};
 
+    const cuda::Interop* device = placement.on_device ? interop_ : nullptr;
     const auto add = [&](const cudaintra_plane& plane, PlaneSize size) {
       const Extent extent = measure(plane, size, group.shape->sample_bytes());
-      placement.on_device ? check_device_memory(extent) : check_host_memory(extent);
+      device != nullptr ? check_device_memory(*device, extent) : check_host_memory(extent);
       extents_.push_back(extent);
     };
     if (output.data != nullptr) {
@@ -112,10 +113,10 @@ class Checker {
     return extent;
   }
 
-  void check_device_memory(const Extent& extent) {
+  void check_device_memory(const cuda::Interop& device, const Extent& extent) {
     for (uintptr_t at = extent.begin; at < extent.end; at = known_.end) {
       if (at < known_.begin || at >= known_.end) {
-        known_ = interop_->allocation_of(reinterpret_cast<const void*>(at));
+        known_ = device.allocation_of(reinterpret_cast<const void*>(at));
       }
       require(known_.is_on_device && known_.end > at, "the memory is not on the device");
       require(known_.is_reachable, "the memory belongs to another CUDA context or device");

@@ -28,7 +28,7 @@ Submission::Submission(std::shared_ptr<Decoder> decoder, std::shared_ptr<const B
       work_(std::make_shared<Work>()),
       is_cleared_(batch->sources().size()) {
   std::vector<Placement> placements = place_groups(*batch, outputs, decoder_->interop());
-  work_->jobs = std::vector<Job>(batch->sources().size());
+  work_->jobs = std::vector<ImageJob>(batch->sources().size());
   work_->batch = std::move(batch);
   if (std::ranges::any_of(placements, &Placement::on_device)) {
     work_->ready = decoder_->interop()->mark(stream);
@@ -86,7 +86,8 @@ void Submission::make_jobs(const Batch::Group& group, const Placement& placement
       shape = source.shape.get();
       spec = shape->make_spec(placement.layout);
     }
-    Job& job = work_->jobs[index];
+    ImageJob& job = work_->jobs[index];
+    job.index = index;
     job.input = source.bytes;
     job.options = source.options;
     job.plan = source.plan.get();
@@ -123,7 +124,7 @@ void Submission::start() {
 void Submission::clear(std::span<const Job* const> failures) {
   std::vector<cuda::Interop::Rows> on_device;
   for (const Job* job : failures) {
-    const size_t index = job - work_->jobs.data();
+    const size_t index = index_of(job);
     if (is_cleared_[index] || job->error->fault() == Fault::device) continue;
     is_cleared_[index] = true;
     for (size_t plane = 0; plane < job->destination.planes.size(); ++plane) {
@@ -161,8 +162,7 @@ Outcome Submission::conclude(const Await& await_clearing) {
 
   if (!failures.empty()) {
     const Job* worst = std::ranges::max(failures, {}, verdict_on);
-    return {verdict_on(worst),
-            concat("image ", worst - work_->jobs.data(), ": ", worst->error->what())};
+    return {verdict_on(worst), concat("image ", index_of(worst), ": ", worst->error->what())};
   }
   const auto index = work_->batch->first_failure();
   if (!index) return {};

@@ -30,11 +30,16 @@ class Submission {
   [[nodiscard]] cudaintra_image describe_image(size_t index) const;
 
  private:
+  struct ImageJob final : Job {
+    /// In the batch.
+    size_t index = 0;
+  };
+
   /// What the schedulers keep alive. They may drop it on their own threads.
   struct Work {
     std::shared_ptr<const Batch> batch;
     /// By the images' places in the batch.
-    std::vector<Job> jobs;
+    std::vector<ImageJob> jobs;
     std::vector<std::shared_ptr<uint8_t[]>> own_memory;
     cuda::Interop::Marker ready;
   };
@@ -44,6 +49,7 @@ class Submission {
     std::shared_ptr<Scheduler::Bulk> bulk{};
   };
 
+  static size_t index_of(const Job* job) { return static_cast<const ImageJob*>(job)->index; }
   void provide_memory(Placement& placement);
   void make_jobs(const Batch::Group& group, const Placement& placement);
   void start();

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Sequence
 from ctypes import POINTER, byref, c_char_p, c_int, c_size_t, c_uint32, c_uint64, c_void_p
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 OK, PENDING = 0, 1
 BACKEND_CUDA, BACKEND_CPU = 0, 1
@@ -15,7 +15,7 @@ SAMPLE_TYPES = ("uint8", "int8", "uint16", "int16", "uint32", "int32", "float16"
 class Sized(ctypes.Structure):
     """Fields may be left off the end of these structs, and then have their defaults."""
 
-    _fields_ = (("struct_size", c_size_t),)
+    _fields_: ClassVar[Any] = (("struct_size", c_size_t),)
 
     def __init__(self, **fields: Any) -> None:
         super().__init__(struct_size=ctypes.sizeof(self), **fields)

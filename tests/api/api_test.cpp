@@ -188,8 +188,8 @@ TEST_P(Library, ARegionIsTheCropAndIsClipped) {
   for (const Image& whole : {make_j2k({40, 36}, 1), make_jxr(40, 36, 2)}) {
     Picture crop = whole.source;
     for (Samples& samples : crop) {
-      std::vector<int32_t> values;
-      for (size_t i = 0; i < 9 * 7; ++i) values.push_back(samples.at(31 + i % 9, 18 + i / 9));
+      std::vector<int32_t> values(9 * 7);
+      for (size_t i = 0; i < values.size(); ++i) values[i] = samples.at(31 + i % 9, 18 + i / 9);
       samples.values = values;
     }
     const std::vector images{whole};
