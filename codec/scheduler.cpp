@@ -122,6 +122,7 @@ void Scheduler::plan(const SlotPtr& slot) {
     lock.lock();
     end_work(slot, failure);
   } else {
+    slot->is_damaged = !slot->jobs.front()->damage.empty();
     insert_in_order(planned_, slot);
   }
   --planning_;

@@ -21,6 +21,8 @@ struct Scheduler::Slot {
   Lane* lane = nullptr;
   /// Nothing else may run beside it, so a lack of memory is final.
   bool is_alone = false;
+  /// Planning found damage, so the frame is worth waiting for: it can then be flagged.
+  bool is_damaged = false;
   /// Popped or flushed. A frame that is gone before its turn is not decoded.
   std::atomic<bool> gone = false;
 

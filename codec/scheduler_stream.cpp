@@ -59,7 +59,7 @@ void Scheduler::mark_gone(Slot& slot) {
 
 bool Scheduler::can_leave(const Slot& slot, Handoff handoff) {
   return slot.stage == Stage::finished ||
-         (slot.stage == Stage::submitted && handoff == Handoff::early &&
+         (slot.stage == Stage::submitted && handoff == Handoff::early && !slot.is_damaged &&
           slot.jobs.front()->destination.on_device);
 }
 

@@ -154,8 +154,10 @@ class J2kBackend final : public DeviceBackend {
     const TraceRange range("cudaintra plan");
     const auto bundle = std::make_shared<Bundle>();
     for (Job* job : jobs) {
-      blame_for_bad_input(
-          *job, [&] { job->work = std::make_unique<Frame>(*job, plans_, bundle, resources_); });
+      blame_for_bad_input(*job, [&] {
+        job->work = std::make_unique<Frame>(*job, plans_, bundle, resources_);
+        job->damage = Frame::of(job).plan->damage;
+      });
     }
     if (bundle->upload.size() > 0) bundle->stage(resources_);
   }

@@ -151,6 +151,7 @@ class JxrBackend final : public DeviceBackend {
     auto plan = plans_.borrow();
     plan->read(job.input, job.options);
     job.work = std::make_unique<Frame>(job, std::move(plan), resources_);
+    job.damage = Frame::of(&job).plan().describe_damage(false);
   }
 
   std::unique_ptr<Lane> open_lane(TaskGroup& workers) override {

@@ -139,6 +139,7 @@ TEST_P(CudaMemory, RepeatsTheLastWholePicture) {
   const std::vector<Output> outputs = pipeline.run(clip);
   ASSERT_EQ(outputs.size(), clip.size());
   EXPECT_EQ(outputs[3].picture(), clip[1].picture);
+  EXPECT_TRUE(outputs[2].is_corrupted());
   EXPECT_TRUE(outputs[3].is_corrupted());
   EXPECT_EQ(pipeline.bad_frames(), (std::vector<BadFrame>{{2, "damaged", true}, {3, "damaged"}}));
 }
