@@ -12,6 +12,7 @@ FrameHeader without_position(FrameHeader header) {
   image.x0 = image.y0 = 0;
   image.region = {};
   image.decoded.clear();
+  image.halvings = 0;
   for (Component& component : image.components) {
     component = {.dx = component.dx, .dy = component.dy, .type = component.type};
   }

@@ -1,5 +1,6 @@
 #include "gst/decode_session.hpp"
 
+#include <cmath>
 #include <functional>
 #include <utility>
 
@@ -119,7 +120,7 @@ DecodeOptions DecodeSession::options() const {
 GstFlowReturn DecodeSession::handle_frame(Ref<GstVideoCodecFrame> frame) {
   has_frames_ = true;
   QueuedFrame entry;
-  entry.name = timeline_.place(*frame, decoder_->input_segment, nominal(pairer_.scan().rate));
+  entry.name = timeline_.place(*frame, decoder_->input_segment, frame_rate());
   entry.frame = std::move(frame);
   // The base class takes a segment without output for an error, unless it has clipped a picture.
   if (has_decoded_since_flush_ && is_outside_segment(*entry.frame)) {
@@ -127,7 +128,10 @@ GstFlowReturn DecodeSession::handle_frame(Ref<GstVideoCodecFrame> frame) {
   } else if (const GstFlowReturn flow = read(entry); flow != GST_FLOW_OK) {
     return flow;
   }
-  const GstFlowReturn flow = queue_.wait_for_room(entry.source.get());
+  const double speed = std::abs(decoder_->input_segment.rate);
+  const auto period =
+      static_cast<GstClockTime>(static_cast<double>(frame_rate().time_of(1)) / speed);
+  const GstFlowReturn flow = queue_.wait_for_room(entry.source.get(), period);
   if (flow != GST_FLOW_OK) return flow;
   if (entry.source && is_late(entry.frame.get())) {
     entry.fate = QueuedFrame::Fate::dropped;
@@ -253,7 +257,7 @@ void DecodeSession::warn_of_further_frames(const QueuedFrame& entry) {
 
 void DecodeSession::update_latency() {
   const Scheduler::Stats now = stats();
-  const GstClockTime period = nominal(pairer_.scan().rate).time_of(1);
+  const GstClockTime period = frame_rate().time_of(1);
   if (!latency_.update(period, is_live_ ? now.frames : 0, now.decode_time.count())) return;
   const GstClockTime latency = latency_.value() + pairer_.delay();
   gst_video_decoder_set_latency(decoder_, latency, latency);

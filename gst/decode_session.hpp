@@ -37,8 +37,7 @@ class DecodeSession {
   Negotiator& negotiator() { return negotiator_; }
 
   // From any thread.
-  void interrupt() { queue_.interrupt(); }
-  void close() { queue_.close(); }
+  OutputQueue& queue() { return queue_; }
   /// For the frames still to come.
   void set_options(const DecodeOptions& options);
   [[nodiscard]] Scheduler::Stats stats() const { return scheduler_.stats(); }
@@ -49,6 +48,7 @@ class DecodeSession {
   GstFlowReturn enter_base_class(Ref<GstBuffer> buffer);
   void drain_input();
   [[nodiscard]] DecodeOptions options() const;
+  [[nodiscard]] FrameRate frame_rate() const { return nominal(pairer_.scan().rate); }
   GstFlowReturn read(QueuedFrame& entry);
   void check_new_header(const CodedFrame& source) const;
   GstFlowReturn adopt(const FrameShape& shape);

@@ -1,6 +1,7 @@
 // The GObject side of every decoder.
 #include "gst/decoder_element.hpp"
 
+#include <functional>
 #include <mutex>
 #include <stdexcept>
 #include <string_view>
@@ -108,10 +109,11 @@ void set_context(GstElement* element, GstContext* context) {
 }
 
 /// For threads other than the streaming ones.
-void tell_session(void* element, void (DecodeSession::*method)()) {
+template <typename Method, typename... Arguments>
+void tell_queue(void* element, Method method, Arguments... arguments) {
   State& state = state_of(element);
   const std::scoped_lock lock(state.mutex);
-  if (state.session) (*state.session.*method)();
+  if (state.session) std::invoke(method, state.session->queue(), arguments...);
 }
 
 /// Before 1.24, decodebin3 lets a candidate's error end the pipeline instead of trying the next.
@@ -146,7 +148,9 @@ GstStateChangeReturn change_state(GstElement* element, GstStateChange transition
     return GST_STATE_CHANGE_FAILURE;
   }
   // Deactivating the pads waits for both streaming threads.
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) tell_session(element, &DecodeSession::close);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) tell_queue(element, &OutputQueue::close);
+  tell_queue(element, &OutputQueue::set_playing,
+             GST_STATE_TRANSITION_NEXT(transition) == GST_STATE_PLAYING);
   return base_decoder_class().element_class.change_state(element, transition);
 }
 
@@ -197,11 +201,16 @@ GstFlowReturn handle_frame(GstVideoDecoder* decoder, GstVideoCodecFrame* frame) 
 
 gboolean sink_event(GstVideoDecoder* decoder, GstEvent* event) {
   if (GST_EVENT_TYPE(event) == GST_EVENT_FLUSH_START) {
-    tell_session(decoder, &DecodeSession::interrupt);
+    tell_queue(decoder, &OutputQueue::interrupt);
   } else if (GST_EVENT_IS_SERIALIZED(event)) {
     session_of(decoder).before_event(event);
   }
   return base_decoder_class().sink_event(decoder, event);
+}
+
+gboolean src_event(GstVideoDecoder* decoder, GstEvent* event) {
+  if (GST_EVENT_TYPE(event) == GST_EVENT_QOS) tell_queue(decoder, &OutputQueue::note_qos);
+  return base_decoder_class().src_event(decoder, event);
 }
 
 bool answer_context_query(GstVideoDecoder* decoder, GstQuery* query) {
@@ -242,6 +251,7 @@ void install_decoder_methods(GstVideoDecoderClass* klass) {
   klass->stop = stop;
   klass->handle_frame = handle_frame;
   klass->sink_event = sink_event;
+  klass->src_event = src_event;
   klass->sink_query = sink_query;
   klass->src_query = src_query;
   klass->getcaps = sink_caps;

@@ -7,12 +7,6 @@
 namespace cudaintra::gst {
 namespace {
 
-/// After a start or a seek, a player's queues take a few frames as fast as they come. That is no
-/// demand, so until this many have left, only `kRunUpDepth` are in flight. Otherwise scrubbing
-/// would grow the depth to its limit, and each seek would wait for frames that nobody sees.
-constexpr uint64_t kRunUpFrames = 8;
-constexpr size_t kRunUpDepth = 2;
-
 using Progress = FrameJob::Progress;
 
 bool is_error(GstFlowReturn flow) {
@@ -39,7 +33,7 @@ OutputQueue::~OutputQueue() {
   gst_pad_stop_task(decoder_->srcpad);
 }
 
-GstFlowReturn OutputQueue::wait_for_room(const CodedFrame* source) {
+GstFlowReturn OutputQueue::wait_for_room(const CodedFrame* source, GstClockTime period) {
   if (const GstFlowReturn flow = standing_flow(); flow != GST_FLOW_OK) return flow;
   Job estimate;
   if (source != nullptr && negotiator_.spec()) {
@@ -53,9 +47,9 @@ GstFlowReturn OutputQueue::wait_for_room(const CodedFrame* source) {
   const StreamUnlock unlock(decoder_);
   {
     std::unique_lock lock(mutex_);
-    delivered_one_.wait(lock, [this] {
-      return interrupted_ ||
-             (overtaken_ <= 1 && (delivered_ >= kRunUpFrames || undelivered_ < kRunUpDepth));
+    const auto decode_time = [this] { return scheduler_.stats().decode_time.count(); };
+    room_.wait(lock, [&] {
+      return interrupted_ || (overtaken_ <= 1 && undelivered_ < window_.size(period, decode_time));
     });
   }
   return scheduler_.wait_for_room(estimate) ? GST_FLOW_OK : GST_FLOW_FLUSHING;
@@ -83,7 +77,7 @@ GstFlowReturn OutputQueue::drain() {
   const StreamUnlock unlock(decoder_);
   {
     std::unique_lock lock(mutex_);
-    delivered_one_.wait(lock, [this] { return undelivered_ == 0 || interrupted_; });
+    room_.wait(lock, [this] { return undelivered_ == 0 || interrupted_; });
     if (interrupted_) return GST_FLOW_FLUSHING;
   }
   report_late(true);
@@ -94,7 +88,7 @@ void OutputQueue::interrupt() {
   const std::scoped_lock lock(mutex_);
   interrupted_ = true;
   scheduler_.interrupt();
-  delivered_one_.notify_all();
+  room_.notify_all();
 }
 
 void OutputQueue::close() {
@@ -103,6 +97,17 @@ void OutputQueue::close() {
     closed_ = true;
   }
   interrupt();
+}
+
+void OutputQueue::set_playing(bool is_playing) {
+  const std::scoped_lock lock(mutex_);
+  window_.set_playing(is_playing);
+  room_.notify_all();
+}
+
+void OutputQueue::note_qos() {
+  const std::scoped_lock lock(mutex_);
+  window_.note_qos();
 }
 
 void OutputQueue::flush() {
@@ -116,7 +121,8 @@ void OutputQueue::flush() {
     entries.swap(entries_);
     scheduler_.flush();
     interrupted_ = false;
-    undelivered_ = delivered_ = overtaken_ = 0;
+    undelivered_ = overtaken_ = 0;
+    window_.flush();
     flow_ = GST_FLOW_OK;
   }
   reporter_.flush();
@@ -167,9 +173,9 @@ void OutputQueue::run_once() {
   report_late(false);
   lock.lock();
   --undelivered_;
-  ++delivered_;
+  window_.note_delivery();
   if (overtaken_ > 0) --overtaken_;
-  delivered_one_.notify_all();
+  room_.notify_all();
 }
 
 // Null if interrupted.

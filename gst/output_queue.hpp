@@ -8,6 +8,7 @@
 #include "codec/scheduler.hpp"
 #include "gst/frame_job.hpp"
 #include "gst/frame_reporter.hpp"
+#include "gst/frame_window.hpp"
 #include "gst/negotiator.hpp"
 #include "gst/settings.hpp"
 
@@ -47,8 +48,8 @@ class OutputQueue {
   OutputQueue& operator=(const OutputQueue&) = delete;
 
   // With the stream lock, held once.
-  /// `source` may be null.
-  GstFlowReturn wait_for_room(const CodedFrame* source);
+  /// `source` may be null. On a clock, a frame is due every `period`.
+  GstFlowReturn wait_for_room(const CodedFrame* source, GstClockTime period);
   /// Starts the frame. Returns what downstream last answered.
   GstFlowReturn push(QueuedFrame entry);
   /// Waits until every frame is pushed and reported.
@@ -61,6 +62,8 @@ class OutputQueue {
   void interrupt();
   /// The same for good, even if a seek's flush is still to come.
   void close();
+  void set_playing(bool is_playing);
+  void note_qos();
 
   /// Discards the frames in flight. Without the stream lock.
   void flush();
@@ -107,13 +110,12 @@ class OutputQueue {
   bool has_dropped_ = false;
 
   mutable std::mutex mutex_;
-  std::condition_variable delivered_one_;
+  std::condition_variable room_;
   /// Grows only under the stream lock. The task alone touches what is in it.
   std::deque<QueuedFrame> entries_;
   /// The entries, and the frame being pushed.
   size_t undelivered_ = 0;
-  /// Since the last flush.
-  uint64_t delivered_ = 0;
+  FrameWindow window_;
   /// Entries that left the scheduler ahead of a repeated picture, and that it no longer counts.
   size_t overtaken_ = 0;
   bool interrupted_ = false, closed_ = false;

@@ -119,6 +119,16 @@ TEST_P(Fields, InOneCodestreamAreOnlyLabelled) {
   }
 }
 
+TEST_P(Fields, OfUnlabelledVideoGoByTheFramesHeight) {
+  Pipeline pipeline(between_app_elements(decoder() + " reduce=2"));
+  pipeline.set("in", "caps", caps_with("fields=2"));
+  const Clip clip = make_field_pairs(1, {.height = 1080, .chroma_dx = 2, .chroma_dy = 2}, false);
+  const Output output = std::move(pipeline.run(clip).at(0));
+  EXPECT_EQ(output.field("height"), "270");
+  EXPECT_EQ(output.field("colorimetry"), "bt709");
+  EXPECT_NE(output.field("format"), "I420") << "fields of 135 lines cannot share its chroma rows";
+}
+
 TEST_P(Fields, FillEveryLayout) {
   for (const ClipFormat& format :
        {ClipFormat{.height = 35}, ClipFormat{.height = 36, .chroma_dx = 2, .chroma_dy = 2},

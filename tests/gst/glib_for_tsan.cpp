@@ -1,6 +1,8 @@
 // Shows ThreadSanitizer the ordering that comes from GLib's locks and GStreamer's reference counts.
 // Those libraries are not instrumented and use futexes and atomics directly, so without this every
 // buffer that crosses a queue would look like a race. The program's definitions replace theirs.
+#ifdef __SANITIZE_THREAD__
+
 #include <dlfcn.h>
 #include <gst/gst.h>
 #include <sanitizer/tsan_interface.h>
@@ -49,3 +51,5 @@ const char* __tsan_default_options() {
 }
 
 }  // extern "C"
+
+#endif

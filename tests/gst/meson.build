@@ -21,7 +21,7 @@ have_gst_tests = true
 # For every program that tests elements.
 gst_support_dep = declare_dependency(
   link_whole: static_library('gst_support',
-    'clip_source.cpp', 'clips.cpp', 'jxr_clips.cpp', 'main.cpp', 'pipeline.cpp', 'scene.cpp',
+    'clip_source.cpp', 'clips.cpp', 'glib_for_tsan.cpp', 'jxr_clips.cpp', 'main.cpp', 'pipeline.cpp', 'scene.cpp',
     dependencies: gst_test_deps,
     override_options: 'optimization=1',
   ),

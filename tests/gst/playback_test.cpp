@@ -6,6 +6,8 @@
 #include "gst/latency.hpp"
 #include "tests/gst/clip_source.hpp"
 #include "tests/gst/harness.hpp"
+#include "tests/gst/jxr_clips.hpp"
+#include "tests/support/openjpeg.hpp"
 
 namespace cudaintra::test {
 namespace {
@@ -122,6 +124,20 @@ TEST_P(Playback, StepsFrameByFrame) {
     ASSERT_TRUE(pipeline.pause());
   }
   EXPECT_EQ(pipeline.pull_preroll().picture(), clip[index % clip.size()].picture);
+  EXPECT_LE(pipeline.stat("peak-in-flight"), 2);
+}
+
+TEST_P(Playback, OnAClockHoldsOnlyWhatKeepsUp) {
+  // One frame a minute needs no depth, however fast downstream takes them for now.
+  const Harness harness = make_harness(GetParam(), "image/x-jpc, framerate=1/60");
+  const Clip clip = make_clip(80);
+  for (size_t i = 0; i < clip.size(); ++i) {
+    gst_harness_push_upstream_event(harness.get(),
+                                    gst_event_new_qos(GST_QOS_TYPE_OVERFLOW, 1, 0, 0));
+    push(harness, to_sample(clip[i].bytes, i));
+  }
+  EXPECT_EQ(finish(harness).size(), clip.size());
+  EXPECT_LE(stat_of(harness->element, "peak-in-flight"), 3);
 }
 
 TEST_P(Playback, ScrubsWithoutGrowingTheDepth) {
@@ -129,11 +145,13 @@ TEST_P(Playback, ScrubsWithoutGrowingTheDepth) {
   // As in playbin.
   Pipeline pipeline(between_app_elements(decoder() + " ! queue name=queue max-size-buffers=3"));
   loop_clip(pipeline, clip, 1000);
+  pipeline.set("out", "max-buffers", "1");
   ASSERT_TRUE(pipeline.pause());
+  pipeline.play();
   for (size_t seek = 1; seek < 40; ++seek) {
     const size_t index = seek * 331 % 900;
     ASSERT_TRUE(pipeline.seek(index * kFramePeriod));
-    const Output output = pipeline.pull_preroll();
+    const Output output = pipeline.pull();
     ASSERT_EQ(output.pts(), index * kFramePeriod);
     ASSERT_EQ(output.picture(), clip[index % clip.size()].picture);
     // Every other seek finds the queue full.
@@ -170,6 +188,97 @@ TEST_P(Playback, InReverseHoldsOnePictureWhateverTheFlags) {
   finish(harness);
   EXPECT_EQ(next, 0);
   EXPECT_EQ(buffers.size(), 1);
+}
+
+Raster crop(const Raster& picture, const Region& region) {
+  Raster part{region.width, region.height, {}};
+  for (const std::vector<int32_t>& samples : picture.components) {
+    std::vector<int32_t>& kept = part.components.emplace_back();
+    for (size_t y = region.y; y < region.y + region.height; ++y) {
+      const auto row = samples.begin() + static_cast<ptrdiff_t>(y * picture.width + region.x);
+      kept.insert(kept.end(), row, row + region.width);
+    }
+  }
+  return part;
+}
+
+/// The `reduce` and `region` properties.
+class View : public DecoderTest {
+ protected:
+  static bool is_jxr() { return std::string_view(GetParam()).ends_with("jxrdec"); }
+
+  void SetUp() override {
+    DecoderTest::SetUp();
+    if (IsSkipped()) return;
+    frame_ = (is_jxr() ? make_jxr_clip(1) : make_clip(1))[0];
+    pipeline_ = std::make_unique<Pipeline>(between_app_elements(decoder()));
+    if (is_jxr()) pipeline_->set("in", "caps", kJxrCaps);
+  }
+
+  Output decode_with(const char* property, const std::string& value) {
+    pipeline_->set("dec", property, value);
+    pipeline_->play();
+    pipeline_->push(Clip{frame_});
+    return pipeline_->pull();
+  }
+
+  Frame frame_;
+  std::unique_ptr<Pipeline> pipeline_;
+};
+INSTANTIATE_TEST_SUITE_P(, View, testing::Values("j2kdec", "cudaj2kdec", "jxrdec", "cudajxrdec"),
+                         [](const auto& test) { return std::string(test.param); });
+
+TEST_P(View, ARegionIsTheCropAndChangesWhilePlaying) {
+  for (const Region& region : {Region{3, 5, 20, 11}, Region{0, 0, 1, 1}, Region{17, 2, 35, 32}}) {
+    EXPECT_EQ(decode_with("region", to_string(region)).picture(), crop(frame_.picture, region));
+  }
+  EXPECT_EQ(decode_with("region", "40,30,999,999").picture(),
+            crop(frame_.picture, {40, 30, 12, 4}));
+  EXPECT_EQ(decode_with("region", "").picture(), frame_.picture);
+  EXPECT_EQ(pipeline_->warnings(), std::vector<std::string>{});
+}
+
+TEST_P(View, ARegionPansInOnePool) {
+  std::vector<Output> outputs;
+  for (uint32_t step = 0; step < 6; ++step) {
+    const Region region{5 * step, 3 * step, 21, 16};
+    outputs.push_back(decode_with("region", to_string(region)));
+    EXPECT_EQ(outputs.back().picture(), crop(frame_.picture, region));
+    EXPECT_EQ(outputs.back().buffer->pool, outputs[0].buffer->pool);
+  }
+}
+
+TEST_P(View, ReductionChangesWhilePlaying) {
+  for (const unsigned reduce : {1, 2, 0, 5}) {
+    const Raster picture = decode_with("reduce", std::to_string(reduce)).picture();
+    EXPECT_EQ(picture.width, (51 >> reduce) + 1);
+    EXPECT_EQ(picture.height, (33 >> reduce) + 1);
+    if (is_jxr() || reduce > 2) continue;
+    EXPECT_EQ(picture, to_raster(opj_decode(frame_.bytes, "-r " + std::to_string(reduce))));
+  }
+  const Raster half = decode_with("reduce", "1").picture();
+  EXPECT_EQ(decode_with("region", "8,4,20,10").picture(), crop(half, {4, 2, 10, 5}));
+}
+
+TEST_P(View, ABadRegionIsNamed) {
+  pipeline_->set("dec", "region", "1,2,%s");
+  EXPECT_FALSE(pipeline_->pause());
+  EXPECT_NE(pipeline_->errors().at(0).find("the region \"1,2,%s\" is not"), std::string::npos);
+}
+
+TEST_P(View, ABadRegionWhilePlayingLeavesThePicture) {
+  const Raster part = decode_with("region", "1,2,3,4").picture();
+  EXPECT_EQ(decode_with("region", "1,2,0,4").picture(), part);
+  EXPECT_TRUE(is_one_message_with(pipeline_->warnings(), "the region \"1,2,0,4\" is not"));
+  EXPECT_EQ(decode_with("region", "52,2,3,4").picture(), part);
+  EXPECT_EQ(pipeline_->bad_frames(), (std::vector<BadFrame>{{2, "unsupported"}}));
+}
+
+TEST_P(Playback, ARegionOfFieldsKeepsThemOnTheirLines) {
+  const Clip clip = make_field_pairs(1, {}, true);
+  Pipeline pipeline(between_app_elements(decoder() + " region=\"3,7,20,11\""));
+  pipeline.set("in", "caps", "image/x-jpc, fields=2, field-order=bottom-field-first");
+  EXPECT_EQ(pipeline.run(clip).at(0).picture(), crop(clip[0].picture, {3, 6, 20, 12}));
 }
 
 /// A pipeline whose sink has stopped taking frames while the decoder has all it may hold.
