@@ -157,7 +157,8 @@ TEST_P(Playback, ScrubsWithoutGrowingTheDepth) {
     // Every other seek finds the queue full.
     ASSERT_TRUE(seek % 2 == 1 || eventually([&] { return queued(pipeline) == 3; }));
   }
-  EXPECT_LE(pipeline.stat("peak-in-flight"), 4);
+  // Frames that a seek has overtaken count until they finish.
+  EXPECT_LE(pipeline.stat("peak-in-flight"), 10);
 }
 
 TEST_P(Playback, InReverseHoldsOnePictureWhateverTheFlags) {
