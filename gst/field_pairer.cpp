@@ -89,7 +89,7 @@ GstFlowReturn FieldPairer::push_field(Ref<GstBuffer> buffer, bool in_reverse) {
   if (in_reverse && are_a_pair(buffer.get(), held_.get())) {
     return join(std::move(buffer), std::move(held_));
   }
-  if (packing_ == Packing::unknown && !container_.codes_fields) packing_ = Packing::frame;
+  if (packing_ == Packing::unknown) packing_ = Packing::frame;
   // A seek may land between two fields, which is no damage.
   if (packing_ == Packing::one_field && follows_flush &&
       (in_reverse || is_second_field(held_.get()) == true)) {
@@ -123,6 +123,7 @@ bool FieldPairer::are_a_pair(GstBuffer* first, GstBuffer* second) const {
   if (is_second_field(first) == true || is_second_field(second) == false) return false;
   const bool has_fields = packing_ == Packing::one_field;
   if (!start || !next) return start || (has_fields && !next);
+  if (!has_fields && container_.rate.frames == 0) return false;
   return *next - *start < field_step_.value_or(has_fields ? period() : period() / 2) + period() / 4;
 }
 

@@ -115,7 +115,11 @@ TEST_P(Fields, InOneCodestreamAreOnlyLabelled) {
     Pipeline pipeline(between_app_elements(parser + decoder()));
     pipeline.set("in", "caps",
                  caps_with("interlaced=true, field-order=top-field-first, height=36"));
-    expect_frames(pipeline.run(clip), clip, false);
+    pipeline.play();
+    pipeline.push(clip);
+    std::vector<Output> outputs(clip.size());
+    std::ranges::generate(outputs, [&] { return pipeline.pull(); });  // None waits for the end.
+    expect_frames(outputs, clip, false);
   }
 }
 

@@ -24,6 +24,9 @@ int main(int argc, char** argv) {
   // Streams that share a hardware queue wait for each other, which would hide a missing fence.
   g_setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", FALSE);
   testing::InitGoogleTest(&argc, argv);
+#ifdef __SANITIZE_THREAD__
+  gst_registry_fork_set_enabled(FALSE);  // The scanner could not load an instrumented plugin.
+#endif
   gst_init(&argc, &argv);
   if (lacks_requested_tracer()) g_error("GST_TRACERS names no tracer that is installed");
   g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL);
