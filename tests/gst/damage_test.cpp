@@ -104,6 +104,25 @@ TEST_P(Damage, CostsOnlyItsFrameBehindTheParser) {
   for (const Injury& injury : injuries()) expect_one_frame_lost(injury, "j2kparse ! " + decoder());
 }
 
+TEST_P(Damage, NamesTheFile) {
+  Clip clip = make_clip(3);
+  break_tile(clip[1]);
+  const TempFolder folder;
+  const auto path = [&](size_t i) {
+    return folder / ("100% " + std::to_string(86400 + i) + ".j2c");
+  };
+  for (size_t i = 0; i < clip.size(); ++i) write_file(path(i), clip[i].bytes);
+  for (const std::string parser : {"", "j2kparse ! "}) {
+    Pipeline pipeline("framesequencesrc name=in ! " + parser + decoder() + " ! fakesink");
+    pipeline.set("in", "location", folder / "");
+    pipeline.play();
+    ASSERT_TRUE(pipeline.wait_for_end());
+    ASSERT_EQ(pipeline.bad_frames().size(), 1);
+    EXPECT_TRUE(pipeline.bad_frames()[0].file.ends_with("100% 86401.j2c"));
+    EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "100% 86401.j2c) is damaged"));
+  }
+}
+
 TEST_P(Damage, InARunRepeatsOnePictureWithBoundedMemory) {
   Clip clip = make_clip(60);
   std::vector<Raster> expected = pictures_of(clip);
