@@ -48,8 +48,6 @@ Negotiator::Choice Negotiator::choose(const Request& request) const {
   OutputSpec spec{shape.header.image, nullptr, present(shape.header.image, color)};
   std::string names;
   for (const PixelFormat* format : spec.presentation.formats) {
-    // Two such fields would have a row of chroma more than their frame.
-    if (shape.bottom_field && spec.image.height % format->chroma_dy != 0) continue;
     names += concat(" ", format->name);
     spec.format = format;
     for (OutputMemory* memory : memories_) {
