@@ -63,7 +63,7 @@ TEST_P(Fields, InOneBufferAreWovenInEitherOrder) {
     for (const char* fields :
          {"fields=2", "interlaced=true, height=36", "fields=1, interlace-mode=interleaved"}) {
       for (const std::string parser : {"", "j2kparse ! "}) {
-        SCOPED_TRACE(parser + fields + order);
+        SCOPED_TRACE(testing::Message() << parser << fields << order);
         Pipeline pipeline(between_app_elements(parser + decoder()));
         pipeline.set("in", "caps", caps_with(fields + order));
         expect_frames(pipeline.run(clip), clip, bottom_first);

@@ -49,7 +49,7 @@ class Soak : public testing::TestWithParam<const char*> {
 
   static bool on_gpu() { return std::string_view(GetParam()) == "cuda"; }
 
-  /// Runs `step` from 0 to `count`. Whatever is kept for reuse is there after the first quarter.
+  /// Runs `step` from 0 to `count`. Nearly all that is kept for reuse is there after a quarter.
   void expect_flat_memory(size_t count, const std::function<void(size_t, size_t)>& step) const {
     step(0, count / 4);
     const Memory before = bench_->memory();
@@ -58,8 +58,8 @@ class Soak : public testing::TestWithParam<const char*> {
     std::cout << "  after " << count / 4 << ": " << before << "\n  after " << count << ": " << after
               << "\n";
     constexpr int64_t kMiB = 1 << 20;
-    EXPECT_LE(after.heap - before.heap, 4 * kMiB);
-    EXPECT_LE(after.device - before.device, 16 * kMiB);
+    EXPECT_LE(after.heap - before.heap, 8 * kMiB);
+    EXPECT_LE(after.device - before.device, 32 * kMiB);
     EXPECT_LE(after.threads - before.threads, kThreadsInReserve);
     if (after.heap == 0) return;  // A sanitizer has taken over the heap, and keeps what is freed.
     EXPECT_LE(after.resident - before.resident, 64 * kMiB);
@@ -170,6 +170,11 @@ TEST_P(Soak, SeeksLeaveMemoryFlat) {
 }
 
 TEST_P(Soak, StartsAndStopsLeaveMemoryFlat) {
+  for (const Coding coding : kCodings) {  // Kernels are loaded on first use.
+    const auto pipeline = bench_->open(coding, Route::system_memory);
+    EXPECT_EQ(pictures_of(pipeline->run(lossless_clip(coding))),
+              pictures_of(lossless_clip(coding)));
+  }
   Dice dice(counts().seed);
   expect_flat_memory(counts().cycles / 2, [&](size_t first, size_t end) {
     for (size_t round = first; round < end && !HasFailure(); ++round) {

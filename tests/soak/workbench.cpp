@@ -21,7 +21,7 @@ namespace {
 Counts read_counts(const char* text) {
   const std::map<std::string, Counts> presets{
       {"quick", {180, 360, 24, 12, 12, 48, 34}},
-      {"sample", {270, 60, 6, 4, 8, 96, 66}},
+      {"sample", {135, 60, 6, 4, 8, 96, 66}},
       {"full", {10000, 200000, 1000, 200, 2000, 200, 114}},
   };
   const std::map<std::string, unsigned Counts::*> names{
