@@ -9,7 +9,7 @@ namespace cudaintra::gst {
 inline Ref<GstBuffer> wrap(archive::Blob blob) {
   uint8_t* data = blob.data.release();
   return Ref<GstBuffer>(
-      gst_buffer_new_wrapped_full({}, data, blob.size, 0, blob.size, data,
+      gst_buffer_new_wrapped_full(GST_MEMORY_FLAG_READONLY, data, blob.size, 0, blob.size, data,
                                   [](void* owned) { delete[] static_cast<uint8_t*>(owned); }));
 }
 

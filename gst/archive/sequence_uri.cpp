@@ -35,7 +35,7 @@ std::string_view take_until(std::string_view& text, char separator) {
 
 std::optional<SequenceUri> parse_sequence_uri(std::string_view uri) {
   if (uri.size() <= kScheme.size() || uri[kScheme.size()] != '/' ||
-      g_ascii_strncasecmp(uri.data(), kScheme.data(), kScheme.size()) != 0) {
+      !std::ranges::equal(uri.substr(0, kScheme.size()), kScheme, {}, g_ascii_tolower)) {
     return std::nullopt;
   }
   uri.remove_prefix(kScheme.size());
