@@ -57,15 +57,6 @@ GstElementClass& parent_class() {
   return *static_cast<GstElementClass*>(g_type_class_peek(GST_TYPE_ELEMENT));
 }
 
-gboolean activate(GstPad* sink, GstObject* /*element*/) {
-  const Ref<GstQuery> query(gst_query_new_scheduling());
-  const bool can_pull = gst_pad_peer_query(sink, query.get()) &&
-                        gst_query_has_scheduling_mode_with_flags(query.get(), GST_PAD_MODE_PULL,
-                                                                 GST_SCHEDULING_FLAG_SEEKABLE);
-  return (can_pull && gst_pad_activate_mode(sink, GST_PAD_MODE_PULL, TRUE)) ||
-         gst_pad_activate_mode(sink, GST_PAD_MODE_PUSH, TRUE);
-}
-
 gboolean activate_mode(GstPad* sink, GstObject* element, GstPadMode mode, gboolean active) {
   if (mode != GST_PAD_MODE_PULL) return TRUE;
   return active ? parser_of(element).pulled.start() : gst_pad_stop_task(sink);
@@ -151,7 +142,7 @@ void instance_init(GTypeInstance* instance, void* klass) {
       new Parser(&self->parent, GST_ELEMENT_CLASS(klass), *static_cast<Class*>(klass)->kind);
   GstPad* sink = self->parser->sink;
   GstPad* source = self->parser->source;
-  gst_pad_set_activate_function(sink, activate);
+  gst_pad_set_activate_function(sink, pull_if_seekable);
   gst_pad_set_activatemode_function(sink, activate_mode);
   gst_pad_set_chain_function(sink, chain);
   gst_pad_set_event_function(sink, sink_event);

@@ -143,14 +143,6 @@ gboolean activate_source_mode(GstPad* /*source*/, GstObject* element, GstPadMode
   return mode == GST_PAD_MODE_PUSH;
 }
 
-gboolean activate_sink(GstPad* sink, GstObject* /*element*/) {
-  const Ref<GstQuery> query(gst_query_new_scheduling());
-  const bool can_pull = gst_pad_peer_query(sink, query.get()) &&
-                        gst_query_has_scheduling_mode_with_flags(query.get(), GST_PAD_MODE_PULL,
-                                                                 GST_SCHEDULING_FLAG_SEEKABLE);
-  return gst_pad_activate_mode(sink, can_pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
-}
-
 GstFlowReturn chain(GstPad* /*sink*/, GstObject* element, GstBuffer* buffer) {
   return demuxer_of(element).chain(Ref<GstBuffer>(buffer).get());
 }
@@ -209,7 +201,7 @@ void instance_init(GTypeInstance* instance, void* klass) {
         gst_element_class_get_pad_template(GST_ELEMENT_CLASS(klass), name), name);
   };
   GstPad* sink = make_pad("sink");
-  gst_pad_set_activate_function(sink, activate_sink);
+  gst_pad_set_activate_function(sink, pull_if_seekable);
   gst_pad_set_activatemode_function(sink, activate_sink_mode);
   gst_pad_set_chain_function(sink, chain);
   gst_pad_set_event_function(sink, sink_event);

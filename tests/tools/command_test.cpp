@@ -385,9 +385,10 @@ TEST_F(Archive, ChecksumsAreThoseOfFfmpeg) {
 }
 
 TEST_F(Archive, RangesSplitTheChecksums) {
-  std::vector<Data> frames;
-  for (unsigned i = 0; i < 3; ++i) frames.push_back(opj_encode(make_picture({}, i)));
-  for (size_t i = 3; i < 50; ++i) frames.push_back(frames[i % 3]);
+  std::vector<Data> frames(50);
+  for (unsigned i = 0; i < frames.size(); ++i) {
+    frames[i] = i < 3 ? opj_encode(make_picture({}, i)) : frames[i % 3];
+  }
   write("a.mxf", write_mxf(frames).bytes);
   const Words whole = checksums_of({path("a.mxf")});
   ASSERT_EQ(whole.size(), 50U);
