@@ -16,8 +16,9 @@ Ref<GstCaps> timed_caps(const char* media_type, FrameRate rate) {
                                           GST_TYPE_FRACTION, rate.frames, rate.seconds, nullptr));
 }
 
-Ref<GstCaps> completed(const GstCaps* caps, const j2k::Summary& summary, j2k::Wrapping wrapping) {
-  return parsed_caps(summary, wrapping, false, {caps, GST_CAPS_ANY, false});
+Ref<GstCaps> completed(const GstCaps* caps, const j2k::Summary& summary, j2k::Wrapping wrapping,
+                       bool is_field_pair) {
+  return parsed_caps(summary, wrapping, is_field_pair, {caps, GST_CAPS_ANY, false});
 }
 
 void set_size(GstStructure* fields, uint32_t width, uint32_t height) {
@@ -86,17 +87,19 @@ Ref<GstCaps> track_caps(const archive::MxfTrack& track) {
   set_colorimetry(fields, track.color.signal);
   set_hdr(caps.get(), track.color);
   if (!track.first_picture) return caps;
-  return completed(caps.get(), *track.first_picture, j2k::Wrapping::codestream);
+  return completed(caps.get(), *track.first_picture, j2k::Wrapping::codestream,
+                   track.has_field_codestreams());
 }
 
 Ref<GstCaps> file_caps(Bytes file, FrameRate rate) {
-  constexpr DecodeOptions kAnySize{.max_pixels = UINT64_MAX};
   try {
     if (!jxr::has_signature(file)) {
-      const j2k::Summary summary = j2k::inspect(file, kAnySize);
-      return completed(timed_caps("image/x-jpc", rate).get(), summary, summary.wrapping);
+      const auto probe = archive::probe_picture(file);
+      if (!probe) return nullptr;
+      return completed(timed_caps("image/x-jpc", rate).get(), probe->summary,
+                       probe->summary.wrapping, probe->is_pair);
     }
-    const ImageInfo image = jxr::inspect(file, kAnySize).image;
+    const ImageInfo image = jxr::inspect(file, {.max_pixels = UINT64_MAX}).image;
     Ref<GstCaps> caps = timed_caps(kJxrMediaType, rate);
     set_size(gst_caps_get_structure(caps.get(), 0), image.width, image.height);
     return caps;

@@ -337,6 +337,14 @@ TEST_F(SequenceSource, PlaysBothCodecsFromAUri) {
   }
 }
 
+TEST_F(SequenceSource, AFileOfTwoFieldsIsOneInterlacedFrame) {
+  write_file(file(1), concatenate(make_clip(2)));
+  const std::vector<Output> outputs = play_all(open("! j2kdec"));
+  ASSERT_EQ(outputs.size(), 1U);
+  EXPECT_EQ(outputs[0].field("height"), "68");
+  EXPECT_EQ(outputs[0].field("interlace-mode"), "interleaved");
+}
+
 TEST_F(SequenceSource, RefusesBadUris) {
   GstURIHandler* handler = GST_URI_HANDLER(open("").element("src"));
   for (const char* uri : {"frames://host/a", "frames:///a?framerate=0/1", "frames:///a?name=b"}) {
