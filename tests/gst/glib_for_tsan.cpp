@@ -46,6 +46,21 @@ gboolean g_cond_wait_until(GCond* cond, GMutex* mutex, gint64 end_time) {
   return was_signalled;
 }
 
+// A buffer comes out of its pool only after every holder has let go, not just the last.
+void gst_mini_object_unref(GstMiniObject* object) {
+  ORIGINAL(gst_mini_object_unref);
+  __tsan_release(object);
+  original(object);
+}
+
+GstFlowReturn gst_buffer_pool_acquire_buffer(GstBufferPool* pool, GstBuffer** buffer,
+                                             GstBufferPoolAcquireParams* params) {
+  ORIGINAL(gst_buffer_pool_acquire_buffer);
+  const GstFlowReturn flow = original(pool, buffer, params);
+  if (flow == GST_FLOW_OK) __tsan_acquire(*buffer);
+  return flow;
+}
+
 const char* __tsan_default_options() {
   return "ignore_noninstrumented_modules=1";
 }
