@@ -15,6 +15,15 @@ HOST_DEVICE uint32_t undo_roi_shift(uint64_t magnitude, unsigned shift) {
   return static_cast<uint32_t>(magnitude >> shift) | (loses_bits ? 1 : 0);
 }
 
+/// For a CPU thread.
+inline void clear_block(const FrameView& frame, const CodeBlock& block) {
+  const Subband& subband = frame.subbands[block.subband];
+  const size_t bytes = subband.narrow ? 2 : 4;
+  uint8_t* row = frame.coefficients + subband.plane.offset + block.position * bytes;
+  for (int y = 0; y < block.height; ++y, row += subband.plane.stride * bytes)
+    std::memset(row, 0, block.width * bytes);
+}
+
 /// Writes a block's samples in the form that its subband holds them.
 class CoefficientWriter {
  public:
@@ -33,22 +42,39 @@ class CoefficientWriter {
   template <int kCount, typename IsNegative>
   HOST_DEVICE void write(int x, int y, const uint32_t (&magnitudes)[kCount],
                          const IsNegative& is_negative) const {
-    const auto index = [&](int i) {
-      const uint32_t magnitude = magnitudes[i] >> (reversible_ ? 1 : 0);
+    convert(magnitudes, is_negative, [&]<typename Stored>(Stored, const auto& value) {
+      write_as<Stored, kCount>(x, y, value);
+    });
+  }
+
+  /// Writes a whole row, for a CPU thread.
+  void write_row(int y, const uint32_t* __restrict magnitudes, const uint32_t* __restrict signs) const {
+    const auto is_negative = [signs](int i) { return signs[i] != 0; };
+    convert(magnitudes, is_negative, [&]<typename Stored>(Stored, const auto& value) {
+      uint8_t* __restrict at = first_ + size_t{stride_} * y * sizeof(Stored);
+      for (int x = 0, width = width_; x < width; ++x) store(at + x * sizeof(Stored), static_cast<Stored>(value(x)));
+    });
+  }
+
+ private:
+  /// Calls `put` with a value of the stored type, and a function that gives each sample.
+  template <typename IsNegative, typename Put>
+  HOST_DEVICE void convert(const uint32_t* magnitudes, const IsNegative& is_negative, const Put& put) const {
+    const auto index = [&, shift = reversible_ ? 1 : 0](int i) {
+      const uint32_t magnitude = magnitudes[i] >> shift;
       return static_cast<int32_t>(is_negative(i) ? 0 - magnitude : magnitude);
     };
     if (narrow_) {
-      write_as<int16_t, kCount>(x, y, index);
+      put(int16_t{}, index);
     } else if (reversible_) {
-      write_as<int32_t, kCount>(x, y, index);
+      put(int32_t{}, index);
     } else {
-      write_as<float, kCount>(x, y, [&](int i) {
-        return static_cast<float>(magnitudes[i]) * (is_negative(i) ? -step_ : step_);
+      put(float{}, [&, step = step_](int i) {
+        return static_cast<float>(magnitudes[i]) * (is_negative(i) ? -step : step);
       });
     }
   }
 
- private:
   template <typename Stored, int kCount, typename Value>
   HOST_DEVICE void write_as(int x, int y, const Value& value) const {
     Vector<Stored, kCount> samples;

@@ -10,6 +10,7 @@
 #include "codec/j2k/j2k.hpp"
 #include "codec/j2k/job_plan.hpp"
 #include "codec/task_group.hpp"
+#include "codec/wide_vectors.hpp"
 
 namespace cudaintra::j2k {
 namespace {
@@ -22,12 +23,16 @@ struct CpuWork : Job::Work {
   JobPlan plan;
 };
 
-bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {
+WIDE_VECTORS bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {
   static constexpr BlockTables kTables = make_block_tables();
   thread_local std::vector<Mask> masks;
   bool is_intact = true;
   for (size_t index = begin; index < end; ++index) {
     const CodeBlock& block = frame.blocks[index];
+    if (block.passes == 0) {
+      clear_block(frame, block);
+      continue;
+    }
     if (block.is_ht) {
       is_intact &= ht::decode_block(frame, block);
       continue;

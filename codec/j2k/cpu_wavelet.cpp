@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codec/j2k/lifting.hpp"
+#include "codec/wide_vectors.hpp"
 
 namespace cudaintra::j2k {
 namespace {
@@ -116,7 +117,7 @@ StripSynthesizer<Filter>& synthesizer(size_t index) {
 }
 
 template <typename Filter>
-void synthesize(const Level& level, Strip strip, uint8_t* coefficients) {
+WIDE_VECTORS void synthesize(const Level& level, Strip strip, uint8_t* coefficients) {
   auto& source = synthesizer<Filter>(0);
   source.run(level, strip, coefficients);
   for (int y = strip.first; y < strip.first + strip.rows; ++y) {
@@ -142,14 +143,14 @@ template <typename Filter>
 void write_row(const typename Filter::Sample* samples, const TileComponent& part, int y,
                const SampleTarget& target) {
   if (target.data == nullptr) return;
-  const auto write = target.bytes == 1   ? write_codes<Filter, uint8_t>
-                     : target.bytes == 2 ? write_codes<Filter, uint16_t>
-                                         : write_codes<Filter, int32_t>;
-  write(samples, part.width, target, target.address(part.x, part.y + y));
+  uint8_t* at = target.address(part.x, part.y + y);
+  if (target.bytes == 1) write_codes<Filter, uint8_t>(samples, part.width, target, at);
+  if (target.bytes == 2) write_codes<Filter, uint16_t>(samples, part.width, target, at);
+  if (target.bytes == 4) write_codes<Filter, int32_t>(samples, part.width, target, at);
 }
 
 template <typename Filter>
-void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
+WIDE_VECTORS void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
             uint8_t* coefficients, std::span<const SampleTarget> targets) {
   using Sample = typename Filter::Sample;
   const bool has_level = joined[0].has_output_level;

@@ -19,11 +19,13 @@ bool skip_marker(Bytes& bytes, uint16_t code, size_t length) {
 
 /// Table B.4.
 unsigned read_pass_count(HeaderBits& bits) {
-  if (!bits.bit()) return 1;
-  if (!bits.bit()) return 2;
-  if (const unsigned extra = bits.bits(2); extra < 3) return 3 + extra;
-  if (const unsigned extra = bits.bits(5); extra < 31) return 6 + extra;
-  return 37 + bits.bits(7);
+  const unsigned code = bits.peek(16);
+  // A codeword whose first so many bits are all ones is of the next longer kind.
+  constexpr std::array<uint8_t, 5> kLengths{1, 2, 4, 9, 16}, kFewest{1, 2, 3, 6, 37};
+  constexpr std::array<uint8_t, 5> kExtraMasks{0, 0, 3, 31, 127};
+  const size_t kind = (code >= 0x8000) + (code >= 0xC000) + (code >= 0xF000) + (code >= 0xFF80);
+  bits.skip(kLengths[kind]);
+  return kFewest[kind] + (code >> (16 - kLengths[kind]) & kExtraMasks[kind]);
 }
 
 /// How many passes from `pass` on, and before `end`, share a codeword segment.
@@ -69,7 +71,7 @@ bool PacketReader::read(const TileData& data, const CodingParameters& coding, Ti
   return has_all || wanted == 0;
 }
 
-bool PacketReader::read_packet(const Precinct& precinct) {
+[[gnu::flatten]] bool PacketReader::read_packet(const Precinct& precinct) {
   constexpr size_t kSopBytes = 6;
   while (body_.empty() && !bodies_.empty()) {
     body_ = bodies_.front();
@@ -104,6 +106,7 @@ void PacketReader::read_grid(HeaderBits& bits, const Precinct& precinct, const B
   uint32_t block = grid.first_block;
   for (uint32_t y = 0; y < grid.down; ++y) {
     for (uint32_t x = 0; x < grid.across; ++x, ++block) {
+      bits.top_up();
       if (state_of(block).passes > 0) {
         if (!bits.bit()) continue;
       } else {
@@ -135,7 +138,7 @@ void PacketReader::read_lengths(HeaderBits& bits, uint32_t block, uint8_t style)
   if (planes_of_passes(end) > state.planes) {
     fail(Fault::damaged, "a code-block has more passes than its bit-planes allow");
   }
-  while (state.length_bits <= 32 && bits.bit()) ++state.length_bits;
+  state.length_bits += bits.run<true>(33 - state.length_bits);
   if (state.coder == Coder::undecided) read_deciding_length(bits, block, style, end);
   while (state.passes < end) {
     const unsigned passes = state.coder == Coder::ht ? passes_in_ht_segment(state.passes, end)

@@ -43,9 +43,9 @@ class TagTree {
     for (; level >= 0 && bound < limit; --level) {
       Node& current = node(level, x, y);
       bound = std::max(bound, current.value);
-      while (!current.is_known && bound < limit) {
-        current.is_known = bits.bit();
-        if (!current.is_known) ++bound;
+      if (!current.is_known && bound < limit) {
+        bound += bits.run<false>(limit - bound);
+        current.is_known = bound < limit;
       }
       current.value = bound;
     }

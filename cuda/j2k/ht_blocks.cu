@@ -77,7 +77,7 @@ class MagnitudeDecoder {
       }
       return;
     }
-    const ht::QuadBits bits(quad, &exponents_[y % 2][exists ? x + 1 : 1], block_);
+    const ht::QuadBits bits(quad, ht::largest_exponent(&exponents_[y % 2][exists ? x + 1 : 1]), block_);
     uint32_t position = ring_.take(bits.total());
     if (!exists) return;
     uint32_t values[4];

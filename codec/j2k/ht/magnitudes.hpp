@@ -1,5 +1,5 @@
-// The parallel half of the HT cleanup pass (T.814 7.3.7 and 7.3.8), one quad at a time. A CPU walks
-// along a row of quads; a warp gives each lane one.
+// The parallel half of the HT cleanup pass (T.814 7.3.7 and 7.3.8), one quad at a time. A CPU runs
+// vectorised loops along a row of quads; a warp gives each lane one.
 #pragma once
 
 #include "codec/j2k/coefficients.hpp"
@@ -13,13 +13,21 @@ using Exponents = uint16_t;
 /// Room for those of a row of quads, and a zero at either end.
 inline constexpr int kRowExponents = 1024 / 2 + 2;
 
+/// `above` points at the exponents of the quad above; all are zero above the first row.
+HOST_DEVICE int largest_exponent(const Exponents* above) {
+  return greater(greater(above[-1] >> 8, above[0] & 0xFF), greater(above[0] >> 8, above[1] & 0xFF));
+}
+
+/// A significant sample's magnitude and midpoint bit, if no refinement pass follows.
+HOST_DEVICE uint32_t cleanup_magnitude(uint32_t value, int plane) {
+  return ((value | 1) + 2) << plane;
+}
+
 /// A quad's share of MagSgn.
 class QuadBits {
  public:
-  /// `above` points at the exponents of the quad above; all are zero above the first row.
-  HOST_DEVICE QuadBits(Quad quad, const Exponents* above, const CodeBlock& block) : quad_(quad) {
-    const int largest =
-        greater(greater(above[-1] >> 8, above[0] & 0xFF), greater(above[0] >> 8, above[1] & 0xFF));
+  /// `largest` is the largest exponent of the four nearest samples in the row above.
+  HOST_DEVICE QuadBits(Quad quad, int largest, const CodeBlock& block) : quad_(quad) {
     const uint32_t significant = quad.significant();
     const bool has_several = (significant & (significant - 1)) != 0;
     const int bound = (has_several ? greater(largest - 1, 1) : 1) + quad.residual();
@@ -36,11 +44,13 @@ class QuadBits {
   [[nodiscard]] HOST_DEVICE int count(int sample) const {
     return static_cast<int>(counts_ >> 8 * sample & 0xFF);
   }
+  /// A byte for each sample.
+  [[nodiscard]] HOST_DEVICE uint32_t counts() const { return counts_; }
   [[nodiscard]] HOST_DEVICE uint32_t total() const { return counts_ * 0x01010101 >> 24; }
 
   /// From the sample's `count` bits, v: its magnitude less one, above its sign.
   [[nodiscard]] HOST_DEVICE uint32_t value(int sample, uint32_t bits) const {
-    return (quad_.top_bit() & 1 << sample) != 0 ? bits | 1U << (bound_ - 1) : bits;
+    return bits | (quad_.top_bit() >> sample & 1) << (bound_ - 1);
   }
 
   [[nodiscard]] HOST_DEVICE Exponents exponents(const uint32_t (&values)[4]) const {
@@ -82,7 +92,7 @@ class QuadWriter {
     if (is_plain()) {
       UNROLL
       for (int i = 0; i < 4; ++i)
-        magnitudes[i] = (significant & 1 << i) != 0 ? ((values[i] | 1) + 2) << plane_ : 0;
+        magnitudes[i] = (significant & 1 << i) != 0 ? cleanup_magnitude(values[i], plane_) : 0;
       write_rows(x, y, magnitudes, values);
       return;
     }
