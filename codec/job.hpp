@@ -53,6 +53,8 @@ struct Destination {
   void* readers = nullptr;
   /// A CUDA event that stands in for `readers`, if set.
   void* ready = nullptr;
+  /// Host memory that a GPU can copy into.
+  bool is_pinned = false;
 };
 
 /// One frame on its way through a scheduler. Callers derive from it to keep the input and the

@@ -101,7 +101,8 @@ class LinearLight {
     const float second = value(packing_.sources[1], x, y);
     const float third = value(packing_.sources[2], x, y);
     const ChannelSource& opacity = packing_.sources[Packing::kAlphaSource];
-    const float alpha = opacity.samples != nullptr ? clamped(value(opacity, x, y), 0.0F, 1.0F) : 1;
+    const float alpha =
+        opacity.samples.data != nullptr ? clamped(value(opacity, x, y), 0.0F, 1.0F) : 1;
     if (packing_.sources[0].component.type.encoding == Encoding::integer) {
       return from_pq({{first, second, third}, alpha});
     }

@@ -31,9 +31,15 @@ bool is_plane(const OutputSpec& output, unsigned index) {
          output.image.y0 % component.dy == 0;
 }
 
+/// Whether each pixel comes out with the channels and the kind of samples that it went in with.
+bool keeps_planes(Conversion conversion) {
+  return conversion == Conversion::none || conversion == Conversion::xyz_to_srgb ||
+         conversion == Conversion::icc_to_srgb;
+}
+
 bool components_are_planes(const OutputSpec& output) {
   if (output.format == nullptr) return true;
-  if (output.presentation.conversion != Conversion::none || output.format->has_filler ||
+  if (!keeps_planes(output.presentation.conversion) || output.format->has_filler ||
       output.presentation.needs_matrix(*output.format) ||
       output.presentation.channels.size() != output.format->channels) {
     return false;
@@ -52,8 +58,19 @@ int32_t half_range(SampleType type) {
   return type.depth == 32 ? 0 : highest_value(type) + 1;
 }
 
-size_t int32_bytes(const Component& component) {
-  return round_up(sizeof(int32_t) * component.width * component.height, kScratchAlignment);
+size_t plane_bytes(const Component& component, size_t sample_bytes = sizeof(int32_t)) {
+  return round_up(sample_bytes * component.width * component.height, kScratchAlignment);
+}
+
+/// Palette indices and linear light keep their sign.
+bool is_kept_as_coded(const OutputSpec& output, const Channel& channel) {
+  return !channel.palette.empty() || is_linear(output.presentation.conversion);
+}
+
+uint8_t scratch_sample_bytes(const OutputSpec& output, const Channel& channel) {
+  const SampleType type = output.image.components[channel.component].type;
+  const bool has_sign = type.is_signed && is_kept_as_coded(output, channel);
+  return has_sign ? 4 : ComponentLayout{.bytes = 0}.bytes_of(type);
 }
 
 bool has_mean(const ImageInfo& image, size_t component) {
@@ -168,24 +185,28 @@ size_t output_bytes(const OutputSpec& output) {
 }
 
 OutputRoute::OutputRoute(const OutputSpec& output)
-    : output_(output), is_direct_(components_are_planes(output)) {}
+    : output_(output),
+      uses_planes_(components_are_planes(output)),
+      is_direct_(uses_planes_ &&
+                 (output.format == nullptr || output.presentation.conversion == Conversion::none)) {
+}
 
 size_t OutputRoute::scratch_offset(size_t channel) const {
   size_t offset = kScratchAlignment;
   for (const Channel& earlier : std::span(output_.presentation.channels).first(channel)) {
     const Component& component = output_.image.components[earlier.component];
-    offset += int32_bytes(component);
+    offset += plane_bytes(component, scratch_sample_bytes(output_, earlier));
   }
   return offset;
 }
 
 size_t OutputRoute::decoded_offset() const {
-  return is_direct_ ? 0 : scratch_offset(output_.presentation.channels.size());
+  return uses_planes_ ? 0 : scratch_offset(output_.presentation.channels.size());
 }
 
 size_t OutputRoute::scratch_bytes() const {
   size_t bytes = decoded_offset();
-  for (const Component& component : output_.image.decoded) bytes += int32_bytes(component);
+  for (const Component& component : output_.image.decoded) bytes += plane_bytes(component);
   return bytes;
 }
 
@@ -213,7 +234,7 @@ void OutputRoute::aim(std::span<const Plane> planes, uint8_t* scratch,
       targets[i] = int32_target({scratch, component.width * sizeof(int32_t)}, component.type, true);
       targets[i].offset = 0;
     }
-    scratch += int32_bytes(component);
+    scratch += plane_bytes(component);
   }
 }
 
@@ -247,16 +268,16 @@ void OutputRoute::aim_output(std::span<const Plane> planes, uint8_t* scratch,
   for (unsigned i = 0; i < channels.size(); ++i) {
     const Component& component = components[channels[i].component];
     SampleTarget& target = targets[channels[i].component];
-    if (is_direct_) {
+    if (uses_planes_) {
       target = channel_target(*output_.format, planes, i);
       target.highest = highest_value(component.type);
       target.offset = half_range(component.type);
       target.shift += output_.format->depth - component.type.depth;
     } else if (target.data == nullptr) {
-      const Plane plane{scratch + scratch_offset(i), component.width * sizeof(int32_t)};
-      const bool as_coded =
-          !channels[i].palette.empty() || is_linear(output_.presentation.conversion);
-      target = int32_target(plane, component.type, as_coded);
+      const uint8_t bytes = scratch_sample_bytes(output_, channels[i]);
+      target = int32_target({scratch + scratch_offset(i), size_t{component.width} * bytes},
+                            component.type, is_kept_as_coded(output_, channels[i]));
+      target.step = target.bytes = bytes;
     }
   }
 }
@@ -276,12 +297,13 @@ Packing OutputRoute::packing(std::span<const Plane> planes, uint8_t* scratch,
       channels.back().role == Channel::Role::premultiplied_alpha && !packing.reads_yuv;
   packing.depth = working_depth(output_);
 
+  std::vector<SampleTarget> components;
+  aim_output(planes, scratch, components);
   const int32_t* palettes = tables.palettes;
   for (size_t i = 0; i < channels.size(); ++i) {
     const Channel& channel = channels[i];
-    const auto first_use = std::ranges::find(channels, channel.component, &Channel::component);
     packing.sources[channel.role == Channel::Role::color ? i : Packing::kAlphaSource] = {
-        reinterpret_cast<const int32_t*>(scratch + scratch_offset(first_use - channels.begin())),
+        components[channel.component],
         channel.palette.empty() ? nullptr : palettes,
         static_cast<uint32_t>(channel.palette.size()),
         image.components[channel.component],

@@ -25,9 +25,9 @@ struct PackingTables {
   const ColorTables* colors = nullptr;
 };
 
-/// Components go straight to the planes where they can. Otherwise they go to scratch memory,
-/// from which a Packing makes the pixels. A Resampling comes first if the codec cannot decode
-/// the very components.
+/// Components go straight to the planes where they can, and a Packing converts any colours there.
+/// Otherwise they go to scratch memory, from which a Packing makes the pixels. A Resampling comes
+/// first if the codec cannot decode the very components.
 class OutputRoute {
  public:
   explicit OutputRoute(const OutputSpec& output);
@@ -58,7 +58,7 @@ class OutputRoute {
                   std::vector<SampleTarget>& targets) const;
 
   const OutputSpec& output_;
-  bool is_direct_;
+  bool uses_planes_, is_direct_;
 };
 
 }  // namespace cudaintra

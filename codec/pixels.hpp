@@ -37,10 +37,10 @@ HOST_DEVICE float interpolate(const Entry (&table)[kEntries], float place) {
   return low + (high - low) * (position - static_cast<float>(index));
 }
 
-/// A channel, read from a component's int32 samples, which are unsigned unless they are
+/// A channel, read from a component's samples, which are unsigned unless they are
 /// linear light.
 struct ChannelSource {
-  const int32_t* samples = nullptr;
+  SampleTarget samples;
   /// Null if the samples are the channel. Entries are unsigned.
   const int32_t* palette = nullptr;
   uint32_t palette_size = 0;
@@ -52,7 +52,7 @@ struct ChannelSource {
   [[nodiscard]] HOST_DEVICE uint32_t code(uint32_t x, uint32_t y) const {
     const size_t column = index(x, component.dx, component.x0, component.width);
     const size_t row = index(y, component.dy, component.y0, component.height);
-    return static_cast<uint32_t>(samples[row * component.width + column]);
+    return samples.read(column, row);
   }
 
   /// The channel there, at another depth.
@@ -116,7 +116,7 @@ struct Packing {
  private:
   [[nodiscard]] HOST_DEVICE Codes read(uint32_t x, uint32_t y) const {
     const ChannelSource& opacity = sources[kAlphaSource];
-    const uint32_t alpha = opacity.samples != nullptr ? opacity.read(x, y, depth) : top();
+    const uint32_t alpha = opacity.samples.data != nullptr ? opacity.read(x, y, depth) : top();
     uint32_t color[3];
     read_color(x, y, color);
     Codes codes{};

@@ -27,6 +27,14 @@ struct SampleTarget {
     return data + y * pitch + x * step;
   }
 
+  /// An unsigned code, unless samples have four bytes.
+  [[nodiscard]] HOST_DEVICE uint32_t read(size_t x, size_t y) const {
+    const uint8_t* at = address(x, y);
+    if (bytes == 1) return *at;
+    return bytes == 2 ? *reinterpret_cast<const uint16_t*>(at)
+                      : *reinterpret_cast<const uint32_t*>(at);
+  }
+
   HOST_DEVICE void write(uint8_t* at, int32_t code_value) const {
     if (bytes == 1) {
       store(at, static_cast<uint8_t>(code_value));

@@ -32,6 +32,9 @@ class Context {
   unsigned multiprocessors_ = 0;
 };
 
+/// Host memory that the GPU can copy into. Null if there is no more.
+std::shared_ptr<void> allocate_pinned(const std::shared_ptr<Context>& context, size_t bytes);
+
 std::unique_ptr<Backend> make_j2k_backend(std::shared_ptr<Context> context, const Limits& limits);
 std::unique_ptr<Backend> make_jxr_backend(std::shared_ptr<Context> context, const Limits& limits);
 

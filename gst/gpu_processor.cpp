@@ -1,6 +1,8 @@
 #include <algorithm>
 
+#include "codec/host_budget.hpp"
 #include "gst/cuda_memory.hpp"
+#include "gst/pinned_memory.hpp"
 #include "gst/processor.hpp"
 
 namespace cudaintra::gst {
@@ -18,17 +20,19 @@ class GpuProcessor final : public Processor {
   }
 
   void close() override {
+    system_memory_.stop();
     context_.reset();
     if (cuda_memory_) cuda_memory_->leave();
   }
 
   std::unique_ptr<Backend> make_backend(const Codec& codec, const Limits& limits) override {
+    system_memory_.start(context_, host_budget(limits));
     return codec.make_cuda_backend(context_, limits);
   }
 
   std::vector<OutputMemory*> memories() override {
-    if (!cuda_memory_ || in_private_context_) return {&system_memory()};
-    return {cuda_memory_.get(), &system_memory()};
+    if (!cuda_memory_ || in_private_context_) return {&system_memory_};
+    return {cuda_memory_.get(), &system_memory_};
   }
 
   void set_context(GstContext* context, int device_id) override {
@@ -42,6 +46,7 @@ class GpuProcessor final : public Processor {
  private:
   std::unique_ptr<CudaMemory> cuda_memory_;
   std::shared_ptr<cuda::Context> context_;
+  PinnedMemory system_memory_;
   bool in_private_context_ = false;
 };
 

@@ -21,6 +21,7 @@ struct Release {
   void operator()(GstTagList* tags) const { gst_tag_list_unref(tags); }
   void operator()(GstQuery* query) const { gst_query_unref(query); }
   void operator()(GstEvent* event) const { gst_event_unref(event); }
+  void operator()(GstAllocator* allocator) const { gst_object_unref(allocator); }
   void operator()(GstBufferPool* pool) const { gst_object_unref(pool); }
 };
 

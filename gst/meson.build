@@ -48,7 +48,7 @@ gst_args = [
   '-DPACKAGE_VERSION="@0@"'.format(meson.project_version()),
 ]
 if have_cuda
-  gst_sources += files('cuda_memory.cpp', 'gpu_processor.cpp')
+  gst_sources += files('cuda_memory.cpp', 'gpu_processor.cpp', 'pinned_memory.cpp')
   gst_args += '-DHAVE_CUDA'
 endif
 if have_cuda_memory

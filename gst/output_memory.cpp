@@ -3,6 +3,17 @@
 namespace cudaintra::gst {
 namespace {
 
+GQuark pinned_quark() {
+  static const GQuark quark = g_quark_from_static_string("cudaintra-pinned");
+  return quark;
+}
+
+bool is_pinned(GstBuffer* buffer) {
+  return gst_buffer_n_memory(buffer) == 1 &&
+         gst_mini_object_get_qdata(GST_MINI_OBJECT(gst_buffer_peek_memory(buffer, 0)),
+                                   pinned_quark()) != nullptr;
+}
+
 class SystemSurface final : public Surface {
  public:
   SystemSurface(Ref<GstBuffer> buffer, const GstVideoFrame& mapping)
@@ -13,7 +24,11 @@ class SystemSurface final : public Surface {
   SystemSurface(const SystemSurface&) = delete;
   SystemSurface& operator=(const SystemSurface&) = delete;
 
-  [[nodiscard]] Destination destination() const override { return planes_of(mapping_); }
+  [[nodiscard]] Destination destination() const override {
+    Destination result = planes_of(mapping_);
+    result.is_pinned = is_pinned(buffer_.get());
+    return result;
+  }
 
   Ref<GstBuffer> hand_off(bool /*finished*/) override {
     gst_video_frame_unmap(&mapping_);
@@ -85,6 +100,10 @@ Destination planes_of(const GstVideoFrame& frame) {
                              static_cast<size_t>(GST_VIDEO_FRAME_PLANE_STRIDE(&frame, i))};
   }
   return destination;
+}
+
+void mark_pinned(GstMemory* memory) {
+  gst_mini_object_set_qdata(GST_MINI_OBJECT(memory), pinned_quark(), memory, nullptr);
 }
 
 OutputMemory& system_memory() {

@@ -51,6 +51,9 @@ GstVideoFormat video_format(const PixelFormat& format);
 
 Destination planes_of(const GstVideoFrame& frame);
 
+/// Tells `system_memory` that a GPU can copy into it.
+void mark_pinned(GstMemory* memory);
+
 OutputMemory& system_memory();
 
 }  // namespace cudaintra::gst

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "codec/format_ranking.hpp"
 #include "gst/colorimetry.hpp"
 #include "gst/container_info.hpp"
 
@@ -36,7 +37,7 @@ GstVideoFieldOrder field_order(const FrameShape& shape, const GstVideoCodecState
 }
 
 void set_memory(GstCaps* caps, const OutputMemory& memory) {
-  if (&memory == &system_memory()) return;
+  if (std::string_view(memory.caps_feature()) == GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) return;
   gst_caps_set_features(caps, 0, gst_caps_features_from_string(memory.caps_feature()));
 }
 
@@ -74,9 +75,11 @@ GstVideoInfo video_info(const OutputSpec& spec, const FrameShape& shape,
   info.fps_n = shape.rate.frames;
   info.fps_d = shape.rate.seconds;
   info.colorimetry = colorimetry(spec, input != nullptr ? input->caps : nullptr);
-  if (input == nullptr) return info;
-  copy_container_fields(*input, info);
-  if (GST_VIDEO_INFO_IS_INTERLACED(&info))
+  if (input != nullptr) copy_container_fields(*input, info);
+  if (resamples_chroma(spec.image, spec.presentation, *spec.format)) {
+    info.chroma_site = GST_VIDEO_CHROMA_SITE_MPEG2;
+  }
+  if (input != nullptr && GST_VIDEO_INFO_IS_INTERLACED(&info))
     GST_VIDEO_INFO_FIELD_ORDER(&info) = field_order(shape, *input);
   return info;
 }

@@ -68,3 +68,14 @@ build_benchmark() {
   build_product
   compile "$build" bench-programs
 }
+
+build_fuzzer() {
+  configure_main
+  compile "$build" tests/fuzz/frame-seeds tests/fuzz/mxf-seeds
+  make_conda_env "$root/scripts/fuzz-environment.yml" "$state/fuzz"
+  export ASAN_SYMBOLIZER_PATH=$state/fuzz/bin/llvm-symbolizer-22
+  CXX=$state/fuzz/bin/clang++-22 configure "$build-fuzz" -Dfuzz=true -Dcuda=disabled \
+    -Dgstreamer=disabled -Dtests=enabled -Db_sanitize=address,undefined -Db_lundef=false \
+    -Doptimization=2 -Dwerror=false "-Dcpp_args=-g1 -fno-sanitize-recover=all"
+  compile "$build-fuzz" "tests/fuzz/${target:?}"
+}

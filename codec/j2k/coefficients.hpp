@@ -15,15 +15,6 @@ HOST_DEVICE uint32_t undo_roi_shift(uint64_t magnitude, unsigned shift) {
   return static_cast<uint32_t>(magnitude >> shift) | (loses_bits ? 1 : 0);
 }
 
-/// For a CPU thread.
-inline void clear_block(const FrameView& frame, const CodeBlock& block) {
-  const Subband& subband = frame.subbands[block.subband];
-  const size_t bytes = subband.narrow ? 2 : 4;
-  uint8_t* row = frame.coefficients + subband.plane.offset + block.position * bytes;
-  for (int y = 0; y < block.height; ++y, row += subband.plane.stride * bytes)
-    std::memset(row, 0, block.width * bytes);
-}
-
 /// Writes a block's samples in the form that its subband holds them.
 class CoefficientWriter {
  public:
@@ -47,19 +38,27 @@ class CoefficientWriter {
     });
   }
 
-  /// Writes a whole row, for a CPU thread.
-  void write_row(int y, const uint32_t* __restrict magnitudes, const uint32_t* __restrict signs) const {
+  // These two take a whole row, and are for a CPU thread.
+  void clear_row(int y) const {
+    const size_t bytes = narrow_ ? 2 : 4;
+    std::memset(first_ + bytes * stride_ * y, 0, bytes * width_);
+  }
+
+  HOST_DEVICE void write_row(int y, const uint32_t* __restrict magnitudes,
+                             const uint32_t* __restrict signs) const {
     const auto is_negative = [signs](int i) { return signs[i] != 0; };
     convert(magnitudes, is_negative, [&]<typename Stored>(Stored, const auto& value) {
       uint8_t* __restrict at = first_ + size_t{stride_} * y * sizeof(Stored);
-      for (int x = 0, width = width_; x < width; ++x) store(at + x * sizeof(Stored), static_cast<Stored>(value(x)));
+      for (int x = 0, width = width_; x < width; ++x)
+        store(at + x * sizeof(Stored), static_cast<Stored>(value(x)));
     });
   }
 
  private:
   /// Calls `put` with a value of the stored type, and a function that gives each sample.
   template <typename IsNegative, typename Put>
-  HOST_DEVICE void convert(const uint32_t* magnitudes, const IsNegative& is_negative, const Put& put) const {
+  HOST_DEVICE void convert(const uint32_t* magnitudes, const IsNegative& is_negative,
+                           const Put& put) const {
     const auto index = [&, shift = reversible_ ? 1 : 0](int i) {
       const uint32_t magnitude = magnitudes[i] >> shift;
       return static_cast<int32_t>(is_negative(i) ? 0 - magnitude : magnitude);

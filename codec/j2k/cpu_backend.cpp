@@ -30,7 +30,8 @@ WIDE_VECTORS bool decode_blocks(const FrameView& frame, size_t begin, size_t end
   for (size_t index = begin; index < end; ++index) {
     const CodeBlock& block = frame.blocks[index];
     if (block.passes == 0) {
-      clear_block(frame, block);
+      const CoefficientWriter writer(block, frame.subbands[block.subband], frame.coefficients);
+      for (int y = 0; y < block.height; ++y) writer.clear_row(y);
       continue;
     }
     if (block.is_ht) {

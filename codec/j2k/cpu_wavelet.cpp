@@ -151,7 +151,7 @@ void write_row(const typename Filter::Sample* samples, const TileComponent& part
 
 template <typename Filter>
 WIDE_VECTORS void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
-            uint8_t* coefficients, std::span<const SampleTarget> targets) {
+                         uint8_t* coefficients, std::span<const SampleTarget> targets) {
   using Sample = typename Filter::Sample;
   const bool has_level = joined[0].has_output_level;
   for (size_t i = 0; has_level && i < joined.size(); ++i) {

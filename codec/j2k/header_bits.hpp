@@ -75,7 +75,9 @@ class HeaderBits {
   }
 
  private:
-  [[nodiscard]] bool is_stuffed(const uint8_t* byte) const { return byte > begin_ && byte[-1] == 0xFF; }
+  [[nodiscard]] bool is_stuffed(const uint8_t* byte) const {
+    return byte > begin_ && byte[-1] == 0xFF;
+  }
   [[nodiscard]] unsigned width(const uint8_t* byte) const { return is_stuffed(byte) ? 7 : 8; }
 
   void add_bytes() {

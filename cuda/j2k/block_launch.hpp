@@ -17,9 +17,9 @@ struct BlockLaunch {
   uint32_t blocks_per_warp = 0;
   /// A multiple of kWarpsPerGroup.
   uint32_t warps = 0;
-  /// So many bytes for each lane of each warp; a multiple of eight.
+  /// So many bytes for each slot; a multiple of eight.
   uint8_t* scratch = nullptr;
-  size_t scratch_per_lane = 0;
+  size_t scratch_per_slot = 0;
   /// Zero at the start: the shares taken, and for each frame whether a block is damaged.
   uint32_t* shares_taken = nullptr;
   uint32_t* damaged = nullptr;
@@ -30,7 +30,13 @@ struct BlockLaunch {
   [[nodiscard]] HOST_DEVICE uint32_t shares() const {
     return coded_shares() + ceil_div(blocks - coded_blocks, 32);
   }
-  [[nodiscard]] HOST_DEVICE size_t scratch_per_warp() const { return 32 * scratch_per_lane; }
+  /// One for each block that a warp holds, rounded up so that warps fill rows of 32.
+  [[nodiscard]] HOST_DEVICE uint32_t slots_per_warp() const {
+    return 1U << (31 - leading_zeros(2 * blocks_per_warp - 1));
+  }
+  [[nodiscard]] size_t scratch_bytes() const {
+    return round_up(warps * slots_per_warp(), 32) * scratch_per_slot;
+  }
 };
 
 /// Also fills the blocks that have no passes with zeros.

@@ -27,8 +27,8 @@ __device__ inline Share take_share(const BlockLaunch& work) {
   return {work.order + first, static_cast<int>(count)};
 }
 
-__device__ inline uint8_t* scratch_of_warp(const BlockLaunch& work) {
-  return work.scratch + warp::index_in_grid() * work.scratch_per_warp();
+__device__ inline uint32_t scratch_slot(const BlockLaunch& work, int lane) {
+  return warp::index_in_grid() * work.slots_per_warp() + lane;
 }
 
 }  // namespace cudaintra::cuda

@@ -20,9 +20,9 @@ BlockLaunch size_launch(const BlockCensus::Coder& coded, uint32_t empty_blocks,
   BlockLaunch work;
   work.blocks = coded.blocks + empty_blocks;
   work.coded_blocks = coded.blocks;
-  work.scratch_per_lane = round_up(coded.scratch_bytes, 8);
+  work.scratch_per_slot = round_up(coded.scratch_bytes, 8);
   const uint64_t group_bytes =
-      std::max<size_t>(work.scratch_per_warp(), 1) * BlockLaunch::kWarpsPerGroup;
+      std::max<size_t>(kLanes * work.scratch_per_slot, 1) * BlockLaunch::kWarpsPerGroup;
   const uint64_t affordable =
       std::max<uint64_t>(budget / group_bytes, 1) * BlockLaunch::kWarpsPerGroup;
   const uint32_t spread = std::min<uint64_t>(affordable, multiprocessors * kFewestWarps);
@@ -108,8 +108,7 @@ BlockStage::Scratch BlockStage::lay_out_scratch() const {
   const auto& ht = scratch.ht = size_launch(census_.ht, 0, multiprocessors, budget);
   const auto& classic = scratch.classic =
       size_launch(census_.classic, empty_blocks, multiprocessors, budget);
-  scratch.warps = layout.add<uint8_t>(
-      std::max(ht.warps * ht.scratch_per_warp(), classic.warps * classic.scratch_per_warp()));
+  scratch.warps = layout.add<uint8_t>(std::max(ht.scratch_bytes(), classic.scratch_bytes()));
   scratch.bytes = layout.size();
   return scratch;
 }

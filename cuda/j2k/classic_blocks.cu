@@ -15,7 +15,10 @@ __global__ void __launch_bounds__(kBlockThreads, 6)
   copy_to_shared(tables, kTables);
 
   uint32_t* contexts = all_contexts[threadIdx.x / kWarpSize] + warp::lane();
-  j2k::Mask* masks = reinterpret_cast<j2k::Mask*>(scratch_of_warp(work)) + warp::lane();
+  // A lane with no slot of its own gets only blocks with no passes, which touch no mask.
+  const size_t slot = scratch_slot(work, warp::lane());
+  uint8_t* row = work.scratch + slot / kWarpSize * kWarpSize * work.scratch_per_slot;
+  j2k::Mask* masks = reinterpret_cast<j2k::Mask*>(row) + slot % kWarpSize;
   for (Share share = take_share(work); share.count > 0; share = take_share(work)) {
     if (warp::lane() >= share.count) continue;
     const BlockRef ref = share.refs[warp::lane()];

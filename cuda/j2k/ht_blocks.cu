@@ -77,7 +77,8 @@ class MagnitudeDecoder {
       }
       return;
     }
-    const ht::QuadBits bits(quad, ht::largest_exponent(&exponents_[y % 2][exists ? x + 1 : 1]), block_);
+    const ht::QuadBits bits(quad, ht::largest_exponent(&exponents_[y % 2][exists ? x + 1 : 1]),
+                            block_);
     uint32_t position = ring_.take(bits.total());
     if (!exists) return;
     uint32_t values[4];
@@ -113,7 +114,7 @@ __global__ void __launch_bounds__(kBlockThreads, 6)
 
   WarpMemory& memory = memories[threadIdx.x / kWarpSize];
   const auto quads_of = [&](int lane) {
-    return scratch_of_warp(work) + lane * work.scratch_per_lane;
+    return work.scratch + scratch_slot(work, lane) * work.scratch_per_slot;
   };
   for (Share share = take_share(work); share.count > 0; share = take_share(work)) {
     if (const int lane = warp::lane(); lane < share.count) {

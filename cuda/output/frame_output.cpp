@@ -31,7 +31,7 @@ FrameOutput::FrameOutput(const Job& job, const Resources& resources)
     device_ = resources.device->acquire(bytes);
   }
   if (staged_bytes_ > 0) {
-    pinned_ = resources.pinned->acquire(staged_bytes_);
+    if (!job.destination.is_pinned) pinned_ = resources.pinned->acquire(staged_bytes_);
     uint8_t* next = device_.get();
     for (size_t plane = 0; plane < planes_.size(); ++plane) {
       const PlaneSize size = plane_size(*job.output, plane);
@@ -52,13 +52,17 @@ void FrameOutput::enqueue(cudaStream_t stream) const {
         route_.packing(planes_, scratch(), {palettes_.in(lookups), icc_.in(lookups), tables_}),
         stream);
   }
-  if (staged_bytes_ > 0) copy_to_host(pinned_.get(), device_.get(), staged_bytes_, stream);
+  if (pinned_) copy_to_host(pinned_.get(), device_.get(), staged_bytes_, stream);
+  for (size_t plane = 0; job_.destination.is_pinned && plane < planes_.size(); ++plane) {
+    const auto [row_bytes, rows] = plane_size(*job_.output, plane);
+    copy_rows_to_host(job_.destination.planes[plane], planes_[plane], row_bytes, rows, stream);
+  }
 }
 
 void FrameOutput::deliver(TaskGroup& workers) const {
   // One core copies a fraction of what the bus brings, so each plane is cut into slices.
   constexpr size_t kSlices = 4;
-  if (staged_bytes_ == 0) return;
+  if (!pinned_) return;
   thread_counts()[Counter::host_copied_bytes] += staged_bytes_;
   workers.for_each(planes_.size() * kSlices, [this](size_t task) {
     const size_t plane = task / kSlices;

@@ -40,6 +40,7 @@ class FrameOutput {
   Slot<IccTransform> icc_;
   /// The staged planes, if any, then the lookups, then the route's scratch.
   Pool::Block device_;
+  /// On the way to host memory that is not pinned itself.
   Pool::Block pinned_;
   size_t staged_bytes_ = 0;
   std::vector<Plane> planes_;

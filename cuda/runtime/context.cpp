@@ -19,6 +19,24 @@ void copy_to_host(void* host, const void* device, size_t bytes, cudaStream_t str
   thread_counts()[Counter::downloaded_bytes] += bytes;
 }
 
+void copy_rows_to_host(Plane host, Plane device, size_t row_bytes, size_t rows,
+                       cudaStream_t stream) {
+  if (host.pitch == row_bytes && device.pitch == row_bytes) {
+    return copy_to_host(host.data, device.data, row_bytes * rows, stream);
+  }
+  check(cudaMemcpy2DAsync(host.data, host.pitch, device.data, device.pitch, row_bytes, rows,
+                          cudaMemcpyDeviceToHost, stream),
+        "downloading");
+  thread_counts()[Counter::downloaded_bytes] += row_bytes * rows;
+}
+
+std::shared_ptr<void> allocate_pinned(const std::shared_ptr<Context>& context, size_t bytes) {
+  void* data = nullptr;
+  if (!try_in(*context, [&] { return cudaHostAlloc(&data, bytes, cudaHostAllocDefault); }))
+    return nullptr;
+  return {data, [context](void* held) { try_in(*context, [held] { return cudaFreeHost(held); }); }};
+}
+
 Context::Context(void* handle, std::shared_ptr<void> owner)
     : handle_(handle), owner_(std::move(owner)) {
   const ContextGuard guard(*this);

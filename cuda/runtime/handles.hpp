@@ -21,6 +21,8 @@ Counts& thread_counts();
 /// The host's side is pinned memory.
 void copy_to_device(void* device, const void* host, size_t bytes, cudaStream_t stream);
 void copy_to_host(void* host, const void* device, size_t bytes, cudaStream_t stream);
+void copy_rows_to_host(Plane host, Plane device, size_t row_bytes, size_t rows,
+                       cudaStream_t stream);
 
 /// Every runtime call needs one of these. Without it the runtime would open the primary context,
 /// which may not be the pipeline's.

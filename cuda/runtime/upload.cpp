@@ -4,7 +4,10 @@
 #include <emmintrin.h>
 #endif
 
+#include <algorithm>
 #include <cstring>
+
+#include "codec/task_group.hpp"
 
 namespace cudaintra::cuda {
 namespace {
@@ -27,7 +30,17 @@ void copy_past_cache(uint8_t* target, std::span<const std::byte> source) {
 
 void Upload::stage(uint8_t* pinned) {
   staged_ = pinned;
-  for (const auto& [offset, bytes] : parts_) copy_past_cache(pinned + offset, bytes);
+  // One core copies a tenth of what the bus carries, so idle ones help with a large frame.
+  constexpr size_t kPiece = 2 << 20;
+  for (const Part& part : parts_) {
+    const auto copy = [&](size_t piece) {
+      const auto rest = part.bytes.subspan(piece * kPiece);
+      copy_past_cache(pinned + part.offset + piece * kPiece,
+                      rest.first(std::min(rest.size(), kPiece)));
+    };
+    part.bytes.size() > kPiece ? TaskGroup::share(ceil_div(part.bytes.size(), kPiece), copy)
+                               : copy(0);
+  }
 }
 
 void Upload::send(uint8_t* device, cudaStream_t stream) const {

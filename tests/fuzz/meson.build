@@ -12,11 +12,15 @@ frame_seeds = custom_target('frame-seeds', output: 'frame-seeds', build_by_defau
   command: [executable('frame_seeds', 'frame_seeds.cpp', dependencies: support_dep,
     override_options: test_options), '@OUTPUT@'])
 
+mxf_seed_files = custom_target('mxf-seeds', output: 'mxf-seeds', build_by_default: not fuzzing,
+  command: [mxf_seeds, '@OUTPUT@'])
+
 foreach name, inputs : {
   'cpu_decoders': [frame_seeds],
   'j2k_framer': [frame_seeds],
   'jxr_framer': [frame_seeds],
   'kernels': [frame_seeds, cuda_emulated_dep],
+  'mxf': [mxf_seed_files],
 }
   target = executable(name, name + '.cpp',
     link_with: decoding_lib,

@@ -132,6 +132,21 @@ TEST_P(Formats, ConvertXyzUnlessToldNotTo) {
   EXPECT_LE(largest_difference(output.picture(), xyz_to_srgb(clip[0].picture, 12)), 16);
 }
 
+TEST_P(Formats, InSystemMemoryAreCopiedByTheCpuOnlyPastTheBudget) {
+  if (std::string_view(GetParam()) != "cudaj2kdec") GTEST_SKIP() << "it copies nothing";
+  const Clip clip = make_clip(6, {.width = 37, .height = 33});
+  for (const bool is_tight : {false, true}) {
+    std::vector<Output> outputs;
+    {
+      Pipeline pipeline(
+          between_app_elements(decoder() + (is_tight ? " max-host-memory=9000" : "")));
+      outputs = pipeline.run(clip);
+      EXPECT_EQ(pipeline.stat("host-copied-bytes") > 0, is_tight);
+    }
+    EXPECT_EQ(pictures_of(outputs), pictures_of(clip));
+  }
+}
+
 TEST_P(Formats, ThatDropComponentsWarnOnce) {
   Pipeline pipeline(between_app_elements(decoder()));
   EXPECT_EQ(pipeline.run(make_clip(3, {.components = 6})).size(), 3);

@@ -67,11 +67,14 @@ class MagnitudeDecoder {
 
   /// False if the block is malformed.
   bool decode() {
-    std::fill_n(lower_left_, grid_.across + 2, 0);
-    std::fill_n(lower_right_, grid_.across + 2, 0);
+    clear_row_above();
     uint32_t invalid = 0;
     for (int y = 0; y < grid_.down; ++y) {
       const Quad* quads = grid_.quads + ptrdiff_t{y} * grid_.stride;
+      if (quad_writer_.is_plain() && is_empty(quads)) {
+        write_zeros(y);
+        continue;
+      }
       invalid |= count_bits(quads);
       find_bits();
       make_values(quads);
@@ -83,10 +86,28 @@ class MagnitudeDecoder {
  private:
   static constexpr int kRow = 1024 / 2;
 
+  void clear_row_above() {
+    std::fill_n(lower_left_, grid_.across + 2, 0);
+    std::fill_n(lower_right_, grid_.across + 2, 0);
+  }
+
+  [[nodiscard]] bool is_empty(const Quad* quads) const {
+    uint16_t any = 0;
+    for (int x = 0; x < grid_.across; ++x) any |= quads[x].word;
+    return any == 0;
+  }
+
+  void write_zeros(int y) {
+    clear_row_above();
+    for (int row = 2 * y; row < lesser<int>(2 * y + 2, block_.height); ++row)
+      writer_.clear_row(row);
+  }
+
   uint32_t count_bits(const Quad* __restrict quads) {
     uint32_t invalid = 0;
     for (int x = 0; x < grid_.across; ++x) {
-      largest_[x] = exponent_from_two(lower_right_[x] | lower_left_[x + 1] | lower_right_[x + 1] | lower_left_[x + 2]);
+      largest_[x] = exponent_from_two(lower_right_[x] | lower_left_[x + 1] | lower_right_[x + 1] |
+                                      lower_left_[x + 2]);
       const QuadBits bits(quads[x], largest_[x], block_);
       counts_[x] = bits.counts();
       invalid |= bits.is_valid() ? 0 : 1;
@@ -127,7 +148,8 @@ class MagnitudeDecoder {
           const int sample = 2 * column + row;
           const uint32_t value = values_[sample][x];
           const uint32_t is_significant = quads[x].significant() >> sample & 1;
-          magnitudes_[2 * x + column] = cleanup_magnitude(value, block_.cleanup_plane) & -is_significant;
+          magnitudes_[2 * x + column] =
+              cleanup_magnitude(value, block_.cleanup_plane) & -is_significant;
           signs_[2 * x + column] = value & 1;
         }
       }

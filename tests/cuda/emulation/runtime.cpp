@@ -149,6 +149,17 @@ cudaError_t cudaMemcpyAsync(void* target, const void* source, size_t size, cudaM
   return call([&] { std::memcpy(target, source, size); });
 }
 
+cudaError_t cudaMemcpy2DAsync(void* target, size_t target_pitch, const void* source,
+                              size_t source_pitch, size_t width, size_t height,
+                              cudaMemcpyKind /*kind*/, cudaStream_t /*stream*/) {
+  return call([&] {
+    for (size_t y = 0; y < height; ++y) {
+      std::memcpy(static_cast<char*>(target) + y * target_pitch,
+                  static_cast<const char*>(source) + y * source_pitch, width);
+    }
+  });
+}
+
 cudaError_t cudaMemsetAsync(void* target, int value, size_t size, cudaStream_t /*stream*/) {
   return call([&] { std::memset(target, value, size); });
 }

@@ -151,7 +151,7 @@ TEST_P(DeviceFault, NothingIsAllocatedOrCopiedInSteadyState) {
   ASSERT_EQ(play(*pipeline, clip_of(20)), 20U);
   EXPECT_EQ(pipeline->stat("allocations"), allocations);
   EXPECT_EQ(pipeline->stat("table-uploads"), 1U);
-  EXPECT_EQ(pipeline->stat("host-copied-bytes") > 0, GetParam().is_jxr);
+  EXPECT_EQ(pipeline->stat("host-copied-bytes"), 0U);
   EXPECT_GT(pipeline->stat("launches"), 22U);
   EXPECT_GT(pipeline->stat("output-ns"), 0U);
 }
