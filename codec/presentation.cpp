@@ -13,6 +13,9 @@ namespace {
 
 using Role = Channel::Role;
 
+/// H.273 Table 3.
+constexpr uint8_t kLinearTransfer = 8;
+
 /// Four or more colours with no name are inks (T.832 C.2), if the file says that they are colours.
 bool has_inks(const ImageInfo& image) {
   if (image.labelled_color != ColorSpace::unknown) return image.labelled_color == ColorSpace::cmyk;
@@ -105,6 +108,10 @@ void choose_conversion(const ImageInfo& image, const ColorOptions& options, Pres
     result.colorimetry = is_sycc ? Colorimetry::sycc : Colorimetry::video;
   } else if (result.color_space == ColorSpace::cmyk) {
     result.conversion = Conversion::cmyk_to_rgb;
+  } else if (result.color_space == ColorSpace::xyz && options.convert &&
+             options.signal.transfer == kLinearTransfer) {
+    result.colorimetry = Colorimetry::xyz;
+    result.warnings.emplace_back("linear XYZ is not converted; its code values are kept");
   } else if (result.color_space == ColorSpace::xyz && options.convert) {
     result.conversion = Conversion::xyz_to_srgb;
   } else if (result.color_space == ColorSpace::xyz) {

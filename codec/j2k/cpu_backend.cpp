@@ -23,7 +23,7 @@ struct CpuWork : Job::Work {
   JobPlan plan;
 };
 
-WIDE_VECTORS bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {
+bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {
   static constexpr BlockTables kTables = make_block_tables();
   thread_local std::vector<Mask> masks;
   bool is_intact = true;
@@ -81,9 +81,8 @@ class CpuLane : public Lane {
     std::atomic<bool> is_intact = true;
     workers_.for_each(ceil_div(plan.blocks.size(), kBlocksPerTask), [&](size_t task) {
       const size_t begin = task * kBlocksPerTask;
-      if (!decode_blocks(frame, begin, std::min(begin + kBlocksPerTask, plan.blocks.size()))) {
-        is_intact = false;
-      }
+      const size_t end = std::min(begin + kBlocksPerTask, plan.blocks.size());
+      if (!with_wide_vectors([&] { return decode_blocks(frame, begin, end); })) is_intact = false;
     });
     return is_intact;
   }

@@ -117,7 +117,7 @@ StripSynthesizer<Filter>& synthesizer(size_t index) {
 }
 
 template <typename Filter>
-WIDE_VECTORS void synthesize(const Level& level, Strip strip, uint8_t* coefficients) {
+void synthesize(const Level& level, Strip strip, uint8_t* coefficients) {
   auto& source = synthesizer<Filter>(0);
   source.run(level, strip, coefficients);
   for (int y = strip.first; y < strip.first + strip.rows; ++y) {
@@ -150,8 +150,8 @@ void write_row(const typename Filter::Sample* samples, const TileComponent& part
 }
 
 template <typename Filter>
-WIDE_VECTORS void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
-                         uint8_t* coefficients, std::span<const SampleTarget> targets) {
+void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
+            uint8_t* coefficients, std::span<const SampleTarget> targets) {
   using Sample = typename Filter::Sample;
   const bool has_level = joined[0].has_output_level;
   for (size_t i = 0; has_level && i < joined.size(); ++i) {
@@ -176,13 +176,18 @@ WIDE_VECTORS void finish(const Plan& plan, std::span<const TileComponent> joined
 }  // namespace
 
 void synthesize_strip(const Level& level, bool reversible, Strip strip, uint8_t* coefficients) {
-  (reversible ? synthesize<Reversible53> : synthesize<Irreversible97>)(level, strip, coefficients);
+  with_wide_vectors([&] {
+    reversible ? synthesize<Reversible53>(level, strip, coefficients)
+               : synthesize<Irreversible97>(level, strip, coefficients);
+  });
 }
 
 void finish_strip(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
                   uint8_t* coefficients, std::span<const SampleTarget> targets) {
-  const auto run = joined[0].reversible ? finish<Reversible53> : finish<Irreversible97>;
-  run(plan, joined, strip, coefficients, targets);
+  with_wide_vectors([&] {
+    joined[0].reversible ? finish<Reversible53>(plan, joined, strip, coefficients, targets)
+                         : finish<Irreversible97>(plan, joined, strip, coefficients, targets);
+  });
 }
 
 }  // namespace cudaintra::j2k

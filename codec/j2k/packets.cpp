@@ -4,6 +4,7 @@
 
 #include "codec/j2k/markers.hpp"
 #include "codec/j2k/progression.hpp"
+#include "codec/wide_vectors.hpp"
 
 namespace cudaintra::j2k {
 namespace {
@@ -71,7 +72,7 @@ bool PacketReader::read(const TileData& data, const CodingParameters& coding, Ti
   return has_all || wanted == 0;
 }
 
-[[gnu::flatten]] bool PacketReader::read_packet(const Precinct& precinct) {
+bool PacketReader::read_packet(const Precinct& precinct) {
   constexpr size_t kSopBytes = 6;
   while (body_.empty() && !bodies_.empty()) {
     body_ = bodies_.front();
@@ -80,8 +81,11 @@ bool PacketReader::read(const TileData& data, const CodingParameters& coding, Ti
   Bytes& headers = has_packed_headers_ ? packed_headers_ : body_;
   if (headers.empty()) return false;
   skip_marker(body_, marker::kSop, kSopBytes);
-  read_header(headers, precinct);
-  read_body(precinct);
+  // For the bit-counting and shift instructions that come with them.
+  with_wide_vectors([&] {
+    read_header(headers, precinct);
+    read_body(precinct);
+  });
   return true;
 }
 
@@ -105,13 +109,15 @@ void PacketReader::read_grid(HeaderBits& bits, const Precinct& precinct, const B
   const uint16_t layer = precinct.next_layer;
   uint32_t block = grid.first_block;
   for (uint32_t y = 0; y < grid.down; ++y) {
+    inclusion.enter_row(y);
+    zero_planes.enter_row(y);
     for (uint32_t x = 0; x < grid.across; ++x, ++block) {
       bits.top_up();
       if (state_of(block).passes > 0) {
         if (!bits.bit()) continue;
       } else {
-        if (inclusion.read(bits, x, y, layer + 1) > layer) continue;
-        include_block(state_of(block), static_cast<int>(zero_planes.read(bits, x, y, 512)),
+        if (inclusion.read(bits, x, layer + 1) > layer) continue;
+        include_block(state_of(block), static_cast<int>(zero_planes.read(bits, x, 512)),
                       precinct.style, grid);
       }
       read_lengths(bits, block, precinct.style);

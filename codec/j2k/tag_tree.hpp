@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -34,14 +33,19 @@ class TagTree {
     }
   }
 
+  void enter_row(uint32_t y) {
+    for (int level = 0; level <= top_; ++level)
+      rows_[level] = levels_[level].nodes + (y >> level) * levels_[level].across;
+  }
+
   /// The leaf's value if it is below `limit`; otherwise `limit` or more.
-  unsigned read(HeaderBits& bits, uint32_t x, uint32_t y, uint16_t limit) {
+  unsigned read(HeaderBits& bits, uint32_t x, uint16_t limit) {
     // Neighbours share most of their path, so start from the lowest ancestor that is settled.
     int level = 0;
-    while (level < top_ && !is_settled(node(level, x, y), limit)) ++level;
+    while (level < top_ && !is_settled(node(level, x), limit)) ++level;
     uint16_t bound = 0;
     for (; level >= 0 && bound < limit; --level) {
-      Node& current = node(level, x, y);
+      Node& current = node(level, x);
       bound = std::max(bound, current.value);
       if (!current.is_known && bound < limit) {
         bound += bits.run<false>(limit - bound);
@@ -53,7 +57,7 @@ class TagTree {
   }
 
  private:
-  struct Row {
+  struct Level {
     Node* nodes;
     size_t across;
   };
@@ -66,13 +70,13 @@ class TagTree {
     return node.is_known || node.value >= limit;
   }
 
-  Node& node(int level, uint32_t x, uint32_t y) {
-    return levels_[level].nodes[(y >> level) * levels_[level].across + (x >> level)];
-  }
+  Node& node(int level, uint32_t x) { return rows_[level][x >> level]; }
 
   int top_;
   /// A precinct is at most 2^15 samples across, and so 2^13 blocks.
-  std::array<Row, 14> levels_;
+  static constexpr size_t kMostLevels = 14;
+  Level levels_[kMostLevels];
+  Node* rows_[kMostLevels];
 };
 
 }  // namespace cudaintra::j2k

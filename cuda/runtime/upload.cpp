@@ -12,19 +12,39 @@
 namespace cudaintra::cuda {
 namespace {
 
+#ifdef __SSE2__
+constexpr size_t kLine = 64;
+
+void stream_line(uint8_t* target, const std::byte* source) {
+  for (int i = 0; i < 4; ++i) {
+    _mm_stream_si128(reinterpret_cast<__m128i*>(target) + i,
+                     _mm_loadu_si128(reinterpret_cast<const __m128i*>(source) + i));
+  }
+}
+
 /// Only the device will read the copy. Ordinary stores would fetch each line of it first, which
 /// costs a third of the memory bandwidth that bounds large frames. `target` is aligned.
 void copy_past_cache(uint8_t* target, std::span<const std::byte> source) {
-#ifdef __SSE2__
-  for (; source.size() >= 64; source = source.subspan(64), target += 64) {
-    const auto* from = reinterpret_cast<const __m128i*>(source.data());
-    for (int i = 0; i < 4; ++i)
-      _mm_stream_si128(reinterpret_cast<__m128i*>(target) + i, _mm_loadu_si128(from + i));
+  // A core prefetches only within a page, so several pages are read side by side.
+  constexpr size_t kPage = 4096, kGroup = 8 * kPage;
+  for (; source.size() >= kGroup; source = source.subspan(kGroup), target += kGroup) {
+    for (size_t line = 0; line < kPage; line += kLine) {
+      for (size_t at = line; at < kGroup; at += kPage) {
+        __builtin_prefetch(source.data() + std::min(at + kGroup, source.size()), 0, 2);
+        stream_line(target + at, source.data() + at);
+      }
+    }
   }
+  for (; source.size() >= kLine; source = source.subspan(kLine), target += kLine)
+    stream_line(target, source.data());
   _mm_sfence();
-#endif
   if (!source.empty()) std::memcpy(target, source.data(), source.size());
 }
+#else
+void copy_past_cache(uint8_t* target, std::span<const std::byte> source) {
+  if (!source.empty()) std::memcpy(target, source.data(), source.size());
+}
+#endif
 
 }  // namespace
 

@@ -147,6 +147,21 @@ TEST_F(Pixels, YuvBecomesRgbByItsLabels) {
                 Range::narrow);
 }
 
+TEST_F(Pixels, RgbStaysRgbWhenAContainerCallsItYuv) {
+  const Picture source = make_picture({}, 9);
+  const Data stream = opj_encode(source, "-mct 1");
+  expect_same(decode_native(stream, "GBR", {.hint = ColorSpace::yuv}), source);
+  expect_same(decode_native(stream, "Y444", {.forced = ColorSpace::yuv}), source);
+}
+
+TEST_F(Pixels, LinearXyzIsNotTakenForCinemaGamma) {
+  const Picture source = make_picture({.type = {16}}, 10);
+  const auto job = TestJob::make(opj_encode(source), {}, "",
+                                 {.hint = ColorSpace::xyz, .signal = {.transfer = 8}});
+  expect_same(decode(job), source);
+  EXPECT_EQ(job->output->presentation.warnings.size(), 1);
+}
+
 TEST_F(Pixels, TheUsualMatrixGoesByTheWholeFrame) {
   const Data field = opj_encode(make_picture({16, 540, 3, {8}, 2, 1}, 6), "-n 2");
   const auto matrix = [&](const DecodeOptions& options, bool is_field) {

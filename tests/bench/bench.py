@@ -18,7 +18,12 @@ from workloads import PACKAGED_PHOTO, WORKLOADS, make_frames
 DEFAULT_WORKLOADS = ["dcp-2k", "dcp-4k", "imf-uhd", "archive-hd", "scan-4k"]
 LIBRARY = "libcudaintra"
 # Each is a decoder property to set, but for the first.
-VARIANTS = {"system-memory": None, "reduce": "reduce=1", "2gib": f"max-gpu-memory={2 << 30}"}
+VARIANTS = {
+    "system-memory": None,
+    "reduce": "reduce=1",
+    "2gib": f"max-gpu-memory={2 << 30}",
+    "stages": "time-stages=true",
+}
 
 
 def positive(text: str) -> int:
@@ -174,7 +179,7 @@ class Benchmark:
             return "jxrlib cannot check it" if WORKLOADS[row.workload].codec == "jxr" else None
         if not self.on_gpu:
             return "it needs a GPU"
-        is_property = variant == "2gib" and row.element == LIBRARY
+        is_property = variant in ("2gib", "stages") and row.element == LIBRARY
         return "it is a property of the elements" if is_property else None
 
     def time_variants(self, row: Row, frames: list[Path]) -> None:

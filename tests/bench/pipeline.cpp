@@ -167,10 +167,12 @@ std::vector<Specimen> Pipeline::stop_feeding(size_t count) {
   return std::move(specimens_);
 }
 
-unsigned Pipeline::statistic(const char* name) const {
+uint64_t Pipeline::statistic(const char* name) const {
   GstStructure* copy = nullptr;
   g_object_get(decoder_, "stats", &copy, nullptr);
   const Owned<GstStructure, gst_structure_free> stats(copy);
+  guint64 wide = 0;
+  if (stats && gst_structure_get_uint64(stats.get(), name, &wide)) return wide;
   unsigned value = 0;
   if (!stats || !gst_structure_get_uint(stats.get(), name, &value)) {
     throw std::runtime_error(concat("the decoder's stats lack ", name));

@@ -45,7 +45,7 @@ class Pipeline {
   /// none of those. Leaves the pipeline idle.
   std::vector<Specimen> stop_feeding(size_t count);
 
-  [[nodiscard]] unsigned statistic(const char* name) const;
+  [[nodiscard]] uint64_t statistic(const char* name) const;
   /// What the decoder tells a latency query.
   [[nodiscard]] Seconds reported_latency() const;
 

@@ -103,6 +103,10 @@ def variant_cells(row: Row) -> dict[str, str]:
         "Share of the lesser of that and our rate": share,
         "`reduce=1`, fps": figure(row.variants.get("reduce"), "fps"),
         "In 2 GiB, fps": figure(row.variants.get("2gib"), "fps"),
+        **{
+            f"{stage.title()}, µs": figure(row.variants.get("stages"), f"{stage}_us", whole)
+            for stage in ("plan", "upload", "entropy", "transform", "output")
+        },
     }
 
 

@@ -4,6 +4,15 @@
 namespace cudaintra::bench {
 namespace {
 
+/// For each frame, if `time-stages` is on.
+void report_stages(Pipeline& pipeline) {
+  const auto frames = static_cast<double>(pipeline.statistic("frames"));
+  for (const std::string stage : {"plan", "upload", "entropy", "transform", "output"}) {
+    const auto nanoseconds = static_cast<double>(pipeline.statistic((stage + "-ns").c_str()));
+    if (nanoseconds > 0) report(stage + "_us", nanoseconds / frames / 1000);
+  }
+}
+
 void time_pipeline(const Arguments& arguments, const Clip& clip) {
   gst_init(nullptr, nullptr);
   Meter meter;
@@ -20,6 +29,7 @@ void time_pipeline(const Arguments& arguments, const Clip& clip) {
   report("cpu_ms", milliseconds(runs.cpu_per_frame()));
   report("largest_batch", pipeline.statistic("largest-batch"));
   report("peak_in_flight", pipeline.statistic("peak-in-flight"));
+  report_stages(pipeline);
   report("latency_ms",
          milliseconds(median_latency([&] { meter.wait_for_frames(pipeline.push()); })));
   report_difference(clip, specimens, arguments.count("reduce"));

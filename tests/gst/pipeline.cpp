@@ -9,6 +9,10 @@
 namespace cudaintra::test {
 namespace {
 
+/// Making a CUDA context takes longer than most tests, so those of a DecoderTest suite share one.
+bool shares_context = false;
+GstContext* shared_context = nullptr;
+
 constexpr GstClockTime kTimeoutNs = std::chrono::nanoseconds(kTimeout).count();
 
 std::string take_text(char* text) {
@@ -178,6 +182,8 @@ Pipeline::Pipeline(const std::string& description) {
     return GST_BUS_DROP;
   };
   gst_bus_set_sync_handler(GST_ELEMENT_BUS(pipeline_), on_message, this, nullptr);
+  if (shares_context && shared_context != nullptr)
+    gst_element_set_context(pipeline_, shared_context);
 }
 
 Pipeline::~Pipeline() {
@@ -199,6 +205,9 @@ void Pipeline::note(GstMessage* message) {
   } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
     gst_message_parse_error(message, &error, nullptr);
     errors_.emplace_back(error->message);
+  } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_HAVE_CONTEXT) {
+    if (shares_context && shared_context == nullptr)
+      gst_message_parse_have_context(message, &shared_context);
   } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_EOS) {
     ended_ = true;
   }
@@ -354,6 +363,15 @@ testing::AssertionResult is_one_message_with(const std::vector<std::string>& mes
 
 void DecoderTest::SetUp() {
   if (std::string_view(GetParam()).starts_with("cuda")) SKIP_GPU_TEST_IF(why_unusable(GetParam()));
+  shares_context = true;
+}
+
+void DecoderTest::TearDown() {
+  shares_context = false;
+}
+
+void DecoderTest::TearDownTestSuite() {
+  if (shared_context != nullptr) gst_context_unref(std::exchange(shared_context, nullptr));
 }
 
 }  // namespace cudaintra::test

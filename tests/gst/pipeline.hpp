@@ -151,8 +151,12 @@ testing::AssertionResult is_one_message_with(const std::vector<std::string>& mes
 
 /// Runs each test on both decoders; those that need a GPU skip without one.
 class DecoderTest : public testing::TestWithParam<const char*> {
+ public:
+  static void TearDownTestSuite();
+
  protected:
   void SetUp() override;
+  void TearDown() override;
   /// The decoder under test, named "dec", for a description.
   [[nodiscard]] static std::string decoder() { return std::string(GetParam()) + " name=dec"; }
 };

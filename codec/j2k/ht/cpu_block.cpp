@@ -179,14 +179,16 @@ class MagnitudeDecoder {
 
 }  // namespace
 
-WIDE_VECTORS bool decode_block(const FrameView& frame, const CodeBlock& block) {
+bool decode_block(const FrameView& frame, const CodeBlock& block) {
   static constexpr VlcTables kTables = make_vlc_tables();
   // Three bytes for each quad.
   Quad memory[kMostQuads * 3 / 2];
   uint32_t scratch[kRowWords];
   const QuadGrid grid(block, reinterpret_cast<uint8_t*>(memory));
-  const bool has_quads = decode_quads<1>(frame, block, grid, kTables, scratch);
-  return MagnitudeDecoder(frame, block, grid).decode() && has_quads;
+  return with_wide_vectors([&] {
+    const bool has_quads = decode_quads<1>(frame, block, grid, kTables, scratch);
+    return MagnitudeDecoder(frame, block, grid).decode() && has_quads;
+  });
 }
 
 }  // namespace cudaintra::j2k::ht
