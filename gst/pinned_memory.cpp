@@ -14,8 +14,8 @@ struct Supply {
 
 struct Block {
   Block(std::shared_ptr<Supply> from, size_t size) : supply(std::move(from)), bytes(size) {
-    if ((supply->held_bytes += bytes) <= supply->most_bytes)
-      data = cuda::allocate_pinned(supply->context, bytes);
+    const uint64_t held = supply->held_bytes += bytes;
+    if (held <= supply->most_bytes) data = cuda::allocate_pinned(supply->context, bytes);
   }
   ~Block() { supply->held_bytes -= bytes; }
   Block(const Block&) = delete;

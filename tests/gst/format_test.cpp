@@ -1,4 +1,5 @@
 // What the decoders output: formats, caps and colour.
+#include "codec/error.hpp"
 #include "tests/gst/pipeline.hpp"
 
 namespace cudaintra::test {
@@ -52,8 +53,8 @@ TEST_P(Formats, ThatEncodersInsistOnAreLabelledForWhatTheyHold) {
     const std::string native =
         Pipeline(between_app_elements(decoder())).run(clip).at(0).field("format");
     Pipeline pipeline(between_app_elements(
-        decoder() + " ! video/x-raw,format=" + format +
-        " ! videoconvert dither=none chroma-mode=none ! video/x-raw,format=" + native));
+        concat(decoder(), " ! video/x-raw,format=", format,
+               " ! videoconvert dither=none chroma-mode=none ! video/x-raw,format=", native)));
     // It takes 255 for 65280 or 65535 as suits it.
     EXPECT_LE(largest_difference(pipeline.run(clip).at(0).picture(), clip[0].picture),
               input.chroma_dx == 2 ? 0 : 2 << (input.depth - 8));
