@@ -24,6 +24,17 @@ struct CpuWork : Job::Work {
   Recycler<DecodedTiles>::Loan tiles;
 };
 
+/// Strips leave out the blocks that no pixel needs, but a GPU reports their overflow too.
+bool highpass_fits(const CodedComponent& component, uint32_t x, uint32_t y) {
+  const Macroblock& macroblock = component.macroblock(x, y);
+  if (macroblock.highpass_step <= (macroblock.is_wide ? 1 : 0xFFFF)) return true;
+  Block unused;
+  for (int rank = 0; rank < count_ones(macroblock.stored_blocks); ++rank) {
+    if (!dequantize_highpass(component, macroblock, rank, unused)) return false;
+  }
+  return true;
+}
+
 /// Reconstructs one frame at a time, each stage spread over the worker threads.
 class CpuLane : public Lane {
  public:
@@ -65,7 +76,8 @@ class CpuLane : public Lane {
   void reconstruct_lowpass(const CodedComponent& component) {
     for (uint32_t y = 0; y < component.macroblocks_down; ++y) {
       for (uint32_t x = 0; x < component.macroblocks_across; ++x) {
-        if (!transform_lowpass(component, x, y)) has_overflow_ = true;
+        if (!transform_lowpass(component, x, y) || !highpass_fits(component, x, y))
+          has_overflow_ = true;
       }
     }
     if (component.overlap != 2) return;
