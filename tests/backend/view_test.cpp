@@ -141,6 +141,22 @@ TEST_F(Views, ReductionGoesOnByAveragingWhereLevelsRunOut) {
   }
 }
 
+TEST_F(Views, ATileMayHaveFewerLevelsThanTheMainHeaderSays) {
+  const Picture source = make_picture({67, 45, 1}, 7);
+  const auto find = [](const Data& stream, uint8_t marker) {
+    return std::ranges::search(stream, std::array<uint8_t, 2>{0xFF, marker}).begin();
+  };
+  const Data deep = opj_encode(source, "-n 4");
+  const Data shallow = opj_encode(source, "-n 2");
+  // A tile-part of no stated length, whose header has the shallow stream's COD and QCD.
+  Data stream(deep.begin(), find(deep, 0x90));
+  stream.insert(stream.end(), {0xFF, 0x90, 0, 10, 0, 0, 0, 0, 0, 0, 0, 1});
+  stream.insert(stream.end(), find(shallow, 0x52), find(shallow, 0x90));
+  stream.insert(stream.end(), find(shallow, 0x93), shallow.end());
+  EXPECT_TRUE(samples_match(decode(make_job(stream, {.reduce = 2}))[0],
+                            shrink(opj_decode(shallow, "-r 1")[0], 2)));
+}
+
 class JxrViews : public Views {
  protected:
   static constexpr int kRgb = 9, kHalfGrey = 5;

@@ -61,6 +61,11 @@ TEST_P(Formats, ThatEncodersInsistOnAreLabelledForWhatTheyHold) {
   }
 }
 
+TEST_P(Formats, ThatLoseChromaSayWhereTheRestIsSited) {
+  Pipeline pipeline(between_app_elements(decoder() + " ! video/x-raw,format=NV12"));
+  EXPECT_EQ(pipeline.run(make_clip(1)).at(0).field("chroma-site"), "mpeg2");
+}
+
 TEST_P(Formats, ThatDownstreamRefusesAreAnError) {
   Pipeline pipeline(between_app_elements(decoder() + " ! video/x-raw,format=GRAY8"));
   EXPECT_TRUE(pipeline.run(make_clip(1)).empty());
