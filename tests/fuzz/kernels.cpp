@@ -14,9 +14,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   constexpr uint64_t kMaxPixels = 1 << 12;
   static AnyDecoder cpu(j2k::make_cpu_backend(AnyDecoder::kLimits),
                         jxr::make_cpu_backend(AnyDecoder::kLimits));
-  static AnyDecoder device(cuda::make_j2k_backend(cuda::Context::primary(0), AnyDecoder::kLimits),
-                           cuda::make_jxr_backend(cuda::Context::primary(0), AnyDecoder::kLimits));
+  // Never destroyed: the emulation's thread-local state would be gone by then.
+  static auto* const device =
+      new AnyDecoder(cuda::make_j2k_backend(cuda::Context::primary(0), AnyDecoder::kLimits),
+                     cuda::make_jxr_backend(cuda::Context::primary(0), AnyDecoder::kLimits));
   const auto expected = cpu.decode({data, size}, kMaxPixels, 0x5A);
-  if (expected && device.decode({data, size}, kMaxPixels, 0xA5) != expected) std::abort();
+  if (expected && device->decode({data, size}, kMaxPixels, 0xA5) != expected) std::abort();
   return 0;
 }
