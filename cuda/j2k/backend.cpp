@@ -71,7 +71,7 @@ class J2kLane final : public StreamLane {
   J2kLane(const Resources& resources, TaskGroup& workers)
       : StreamLane(resources),
         workers_(workers),
-        blocks_(resources, resources.budget.device_bytes / kScratchShare / kLanes) {}
+        blocks_(resources, resources.budget.device_bytes / kScratchShare / kLanes, kBatchFrames) {}
 
  private:
   void enqueue(std::span<Job* const> batch) override {

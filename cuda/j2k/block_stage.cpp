@@ -1,6 +1,7 @@
 #include "cuda/j2k/block_stage.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "codec/j2k/classic/block_state.hpp"
 #include "codec/j2k/ht/quads.hpp"
@@ -14,6 +15,8 @@ constexpr uint32_t kLanes = 32;
 /// finish sooner. The second leaves room for other lanes' batches.
 constexpr uint32_t kFewestWarps = 8;
 constexpr uint32_t kMostWarps = 20;
+/// A player's batches are no larger, and take only the scratch that they need.
+constexpr size_t kPlayerBatch = 2;
 
 BlockLaunch size_launch(const BlockCensus::Coder& coded, uint32_t empty_blocks,
                         unsigned multiprocessors, uint64_t budget) {
@@ -60,8 +63,8 @@ void BlockCensus::add(const BlockCensus& other) {
   classic.add(other.classic);
 }
 
-BlockStage::BlockStage(const Resources& resources, uint64_t scratch_budget)
-    : resources_(resources), scratch_budget_(scratch_budget) {}
+BlockStage::BlockStage(const Resources& resources, uint64_t scratch_budget, size_t batch_frames)
+    : resources_(resources), scratch_budget_(scratch_budget), batch_frames_(batch_frames) {}
 
 void BlockStage::clear() {
   frames_.clear();
@@ -90,32 +93,53 @@ struct BlockStage::Scratch {
   uint8_t* base = nullptr;
 };
 
-BlockStage::Scratch BlockStage::lay_out_scratch() const {
+BlockStage::Scratch BlockStage::lay_out_scratch(const BlockCensus& census, size_t frames) const {
   Scratch scratch;
   Layout layout;
   scratch.buckets = layout.add<uint32_t>(BlockSort::kBuckets);
   scratch.shares_taken = layout.add<uint32_t>(2);
-  scratch.damaged = layout.add<uint32_t>(frames_.size());
+  scratch.damaged = layout.add<uint32_t>(frames);
   scratch.zeroed_bytes = layout.size();
-  scratch.ranks = layout.add<uint32_t>(census_.blocks);
-  scratch.order = layout.add<BlockRef>(census_.blocks);
+  scratch.ranks = layout.add<uint32_t>(census.blocks);
+  scratch.order = layout.add<BlockRef>(census.blocks);
 
   // The pool rounds a size up by as much as an eighth.
   const uint64_t usable = scratch_budget_ / 8 * 7;
   const uint64_t budget = usable - std::min<uint64_t>(usable, layout.size());
   const unsigned multiprocessors = resources_.context->multiprocessors();
-  const uint32_t empty_blocks = census_.blocks - census_.ht.blocks - census_.classic.blocks;
-  const auto& ht = scratch.ht = size_launch(census_.ht, 0, multiprocessors, budget);
+  const uint32_t empty_blocks = census.blocks - census.ht.blocks - census.classic.blocks;
+  const auto& ht = scratch.ht = size_launch(census.ht, 0, multiprocessors, budget);
   const auto& classic = scratch.classic =
-      size_launch(census_.classic, empty_blocks, multiprocessors, budget);
+      size_launch(census.classic, empty_blocks, multiprocessors, budget);
   scratch.warps = layout.add<uint8_t>(std::max(ht.scratch_bytes(), classic.scratch_bytes()));
   scratch.bytes = layout.size();
   return scratch;
 }
 
+/// Enough for a full batch of frames like these, if all their blocks were like the largest.
+size_t BlockStage::scratch_of_full_batch() const {
+  const size_t frames = std::max(batch_frames_, std::bit_ceil(frames_.size()));
+  BlockCensus full;
+  full.blocks = std::min<uint64_t>(frames * census_.most_blocks, j2k::kMaxBlocks);
+  full.classic = {full.blocks, std::max(census_.ht.scratch_bytes, census_.classic.scratch_bytes)};
+  return std::min<uint64_t>(lay_out_scratch(full, frames).bytes, scratch_budget_);
+}
+
+/// Scratch that followed the batches' sizes would grow at each rare peak, however late, and what it
+/// had outgrown would lie idle in the pool.
+void BlockStage::provide_for_full_batches() {
+  try {
+    resources_.tracks->provide_scratch(*resources_.device, scratch_of_full_batch());
+  } catch (const OutOfMemory&) {
+    resources_.tracks->drop_scratch();
+    provides_ahead_ = false;
+  }
+}
+
 BlockStage::Scratch BlockStage::reserve_scratch(Tracks::Lease& track) {
+  if (provides_ahead_ && frames_.size() > kPlayerBatch) provide_for_full_batches();
   for (;;) {
-    Scratch scratch = lay_out_scratch();
+    Scratch scratch = lay_out_scratch(census_, frames_.size());
     try {
       scratch.base = track.reserve_scratch(*resources_.device, scratch.bytes);
       return scratch;

@@ -30,8 +30,8 @@ struct BlockCensus {
 class BlockStage {
  public:
   /// Larger batches are decoded by fewer warps, rather than pass `scratch_budget` bytes. The
-  /// budget shrinks if the device lacks that much.
-  BlockStage(const Resources& resources, uint64_t scratch_budget);
+  /// budget shrinks if the device lacks that much. A full batch has `batch_frames`.
+  BlockStage(const Resources& resources, uint64_t scratch_budget, size_t batch_frames);
 
   void clear();
   void add(const j2k::FrameView& frame, const BlockCensus& census);
@@ -45,11 +45,16 @@ class BlockStage {
  private:
   struct Scratch;
 
-  [[nodiscard]] Scratch lay_out_scratch() const;
+  [[nodiscard]] Scratch lay_out_scratch(const BlockCensus& census, size_t frames) const;
+  [[nodiscard]] size_t scratch_of_full_batch() const;
+  void provide_for_full_batches();
   Scratch reserve_scratch(Tracks::Lease& track);
 
   const Resources& resources_;
   uint64_t scratch_budget_;
+  size_t batch_frames_;
+  /// Until the device has lacked the memory for that.
+  bool provides_ahead_ = true;
   std::vector<BatchFrame> frames_;
   Slot<BatchFrame> frames_slot_;
   BlockCensus census_;

@@ -12,11 +12,20 @@ Tracks::Tracks(const Context& context, unsigned count) : tracks_(count) {
   }
 }
 
+void Tracks::Track::grow_scratch(Pool& pool, size_t bytes) {
+  if (scratch && Pool::size_of(*scratch) >= bytes) return;
+  scratch.reset();
+  scratch = std::make_shared<Pool::Block>(pool.acquire(bytes));
+}
+
+void Tracks::provide_scratch(Pool& pool, size_t bytes) {
+  const std::lock_guard lock(scratch_mutex_);
+  for (Track& track : tracks_) track.grow_scratch(pool, bytes);
+}
+
 void Tracks::drop_scratch() {
-  for (Track& track : tracks_) {
-    const std::lock_guard lock(track.queuing);
-    track.scratch.reset();
-  }
+  const std::lock_guard lock(scratch_mutex_);
+  for (Track& track : tracks_) track.scratch.reset();
 }
 
 Tracks::Lease::Lease(Tracks& tracks) : tracks_(tracks) {
@@ -31,12 +40,9 @@ Tracks::Lease::~Lease() {
 }
 
 uint8_t* Tracks::Lease::reserve_scratch(Pool& pool, size_t bytes) {
-  auto& scratch = track_->scratch;
-  if (!scratch || Pool::size_of(*scratch) < bytes) {
-    scratch.reset();
-    scratch = std::make_shared<Pool::Block>(pool.acquire(bytes));
-  }
-  scratch_ = scratch;
+  const std::lock_guard lock(tracks_.scratch_mutex_);
+  track_->grow_scratch(pool, bytes);
+  scratch_ = track_->scratch;
   return scratch_->get();
 }
 

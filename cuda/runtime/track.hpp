@@ -17,11 +17,14 @@ namespace cudaintra::cuda {
 class Tracks {
   struct Track {
     Stream entropy_stream, pixel_stream;
-    /// Held while a batch is being queued. Guards `scratch`.
+    /// Held while a batch is being queued.
     std::mutex queuing;
+    /// Guarded by `scratch_mutex_`.
     std::shared_ptr<Pool::Block> scratch;
-    /// Guarded by the mutex of all tracks.
+    /// Guarded by `mutex_`.
     unsigned batches = 0;
+
+    void grow_scratch(Pool& pool, size_t bytes);
   };
 
  public:
@@ -50,11 +53,13 @@ class Tracks {
 
   Tracks(const Context& context, unsigned count);
 
+  /// Gives every track so much, before a batch asks for it.
+  void provide_scratch(Pool& pool, size_t bytes);
   /// Each block goes back to its pool once no batch uses it.
   void drop_scratch();
 
  private:
-  std::mutex mutex_;
+  std::mutex mutex_, scratch_mutex_;
   std::deque<Track> tracks_;
 };
 

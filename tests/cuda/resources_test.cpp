@@ -23,6 +23,20 @@ class EmulatedDevice : public BackendTest {
     for (const auto& job : jobs) ASSERT_TRUE(samples_match(job->picture()[0], source_[0]));
   }
 
+  struct Copies {
+    std::vector<std::shared_ptr<TestJob>> jobs;
+    std::vector<Job*> batch;
+  };
+
+  Copies prepare_copies(Backend& backend, size_t count) const {
+    Copies copies;
+    for (size_t i = 0; i < count; ++i) {
+      copies.batch.push_back(copies.jobs.emplace_back(TestJob::make(stream_, {}, "")).get());
+      backend.prepare(*copies.batch.back());
+    }
+    return copies;
+  }
+
   const Picture source_ = make_picture({.width = 96, .height = 64}, 1);
   const Data stream_ = opj_encode(source_, "-n 3 -b 16,16");
 };
@@ -33,6 +47,37 @@ TEST_F(EmulatedDevice, NothingIsAllocatedInSteadyState) {
   const uint64_t allocations = device().allocations;
   decode_copies(20);
   EXPECT_EQ(device().allocations, allocations);
+}
+
+TEST_F(EmulatedDevice, ALatePeakAllocatesNoScratch) {
+  constexpr uint64_t kRecords = 64 << 10;
+  TaskGroup workers(1);
+  const auto backend = make_backend({});
+  const Capacity capacity = backend->capacity();
+  std::vector<std::unique_ptr<Lane>> lanes(capacity.lanes);
+  for (auto& lane : lanes) lane = backend->open_lane(workers);
+  const Copies first = prepare_copies(*backend, 3);
+  lanes[0]->submit(first.batch);
+  lanes[0]->finish(first.batch);
+
+  const Copies peak = prepare_copies(*backend, capacity.batch_frames);
+  const uint64_t held = device().device_bytes;
+  for (const auto& lane : lanes) lane->submit(peak.batch);
+  for (const auto& lane : lanes) lane->finish(peak.batch);
+  EXPECT_LE(device().device_bytes - held, lanes.size() * kRecords);
+  for (const auto& job : peak.jobs) EXPECT_TRUE(samples_match(job->picture()[0], source_[0]));
+}
+
+TEST_F(EmulatedDevice, ABatchNeedsNoRoomForLargerOnes) {
+  TaskGroup workers(1);
+  const auto backend = make_backend({});
+  const auto lane = backend->open_lane(workers);
+  const Copies copies = prepare_copies(*backend, 3);
+  device().capacity = device().device_bytes + (512 << 10);
+  EXPECT_NO_THROW(lane->submit(copies.batch));
+  device().capacity = UINT64_MAX;
+  lane->finish(copies.batch);
+  for (const auto& job : copies.jobs) EXPECT_TRUE(samples_match(job->picture()[0], source_[0]));
 }
 
 TEST_F(EmulatedDevice, MemoryStaysWithinTheBudgetAndIsAllGivenBack) {
