@@ -1,6 +1,7 @@
 #include "gst/frame_splitter.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace cudaintra::gst {
 namespace {
@@ -8,6 +9,8 @@ namespace {
 /// Fewer bytes may be the start of a frame without looking like one.
 constexpr size_t kShortestRecognisable = 64;
 constexpr unsigned kMostFields = 2;
+/// One arbitrary chunk may be a frame by chance.
+constexpr unsigned kSamplesToBelieve = 2;
 
 bool has_timestamp(GstBuffer* buffer) {
   return GST_CLOCK_TIME_IS_VALID(GST_BUFFER_DTS_OR_PTS(buffer));
@@ -55,9 +58,12 @@ FrameSplitter::FrameSplitter(GstElement* element, std::unique_ptr<Framer> (*make
       junk_(element) {}
 
 GstFlowReturn FrameSplitter::push(Ref<GstBuffer> buffer, bool timed) {
-  if (timed && is_sample(buffer.get())) return push_frame(std::move(buffer));
-  if (GST_BUFFER_IS_DISCONT(buffer.get())) {
+  if (GST_BUFFER_IS_DISCONT(buffer.get()) || follows_cut_sample(buffer.get())) {
     if (const GstFlowReturn flow = drain(); flow != GST_FLOW_OK) return flow;
+  }
+  if (timed && is_sample(buffer.get())) {
+    ++samples_;
+    return push_frame(std::move(buffer));
   }
   const MappedBuffer mapping(buffer.get());
   Bytes bytes = mapping.bytes();
@@ -67,6 +73,7 @@ GstFlowReturn FrameSplitter::push(Ref<GstBuffer> buffer, bool timed) {
                          -1);
   }
   const bool continues = !held().empty();
+  if (continues) samples_ = 0;
   const GstFlowReturn flow = continues ? GST_FLOW_OK : split(bytes, buffer.get(), false);
   store_.insert(store_.end(), bytes.begin(), bytes.end());
   return continues ? split_held(false) : flow;
@@ -115,6 +122,17 @@ bool FrameSplitter::is_sample(GstBuffer* buffer) {
   }
   return held().empty() && contents.whole_frames == 0 &&
          (bytes.empty() || bytes.size() >= kShortestRecognisable);
+}
+
+// Among samples, a buffer that is due after the one held is no part of it, even if nothing in it
+// looks like the start of a frame.
+bool FrameSplitter::follows_cut_sample(GstBuffer* buffer) const {
+  if (samples_ < kSamplesToBelieve || marks_.empty() || !has_timestamp(buffer)) return false;
+  GstBuffer* cut = marks_.front().metadata.get();
+  if (!has_timestamp(cut) || !GST_BUFFER_DURATION_IS_VALID(cut)) return false;
+  const GstClockTime distance =
+      std::abs(GST_CLOCK_DIFF(GST_BUFFER_DTS_OR_PTS(cut), GST_BUFFER_DTS_OR_PTS(buffer)));
+  return distance > GST_BUFFER_DURATION(cut) / 2;
 }
 
 // Leaves in `bytes` what is incomplete. They are the end of `owner`, unless that is null.

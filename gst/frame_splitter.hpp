@@ -57,6 +57,7 @@ class FrameSplitter {
 
   [[nodiscard]] Bytes held() const { return Bytes(store_).subspan(store_start_); }
   bool is_sample(GstBuffer* buffer);
+  [[nodiscard]] bool follows_cut_sample(GstBuffer* buffer) const;
   GstFlowReturn split(Bytes& bytes, GstBuffer* owner, bool at_end);
   GstFlowReturn split_held(bool at_end);
   GstFlowReturn pass_on(Ref<GstBuffer> frame);
@@ -70,6 +71,8 @@ class FrameSplitter {
   std::deque<Mark> marks_;
   uint64_t offset_ = 0;
   bool has_jumped_ = false;
+  /// Since a frame last spanned buffers.
+  uint64_t samples_ = 0;
 };
 
 }  // namespace cudaintra::gst

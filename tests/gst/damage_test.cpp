@@ -69,11 +69,15 @@ std::vector<Injury> injuries() {
   };
 }
 
+/// Without segmentation symbols, nothing shows that a block's bytes have changed.
+Clip make_checked_clip() {
+  return make_clip(12, {.depth = 10, .chroma_dx = 2, .options = "-n 3 -M 32"});
+}
+
 void expect_one_frame_lost(const Injury& injury, const std::string& elements) {
   SCOPED_TRACE(std::string(injury.name) + " in " + elements);
   constexpr size_t kBad = 6;
-  // Without segmentation symbols, nothing shows that a block's bytes have changed.
-  Clip clip = make_clip(12, {.depth = 10, .chroma_dx = 2, .options = "-n 3 -M 32"});
+  Clip clip = make_checked_clip();
   injury.apply(clip[kBad].bytes);
   Pipeline pipeline(between_app_elements(elements));
   const std::vector<Output> outputs = pipeline.run(clip);
@@ -102,6 +106,26 @@ TEST_P(Damage, CostsOnlyItsFrame) {
 
 TEST_P(Damage, CostsOnlyItsFrameBehindTheParser) {
   for (const Injury& injury : injuries()) expect_one_frame_lost(injury, "j2kparse ! " + decoder());
+}
+
+TEST_P(Damage, RightAfterACutFrameIsNamedToo) {
+  constexpr size_t kCut = 5;
+  Clip cut_clip = make_checked_clip();
+  cut_clip[kCut].bytes.resize(cut_clip[kCut].bytes.size() / 2);
+  for (const std::string parser : {"", "j2kparse ! "}) {
+    for (const Injury& injury : injuries()) {
+      SCOPED_TRACE(parser + injury.name);
+      Clip clip = cut_clip;
+      injury.apply(clip[kCut + 1].bytes);
+      Pipeline pipeline(between_app_elements(parser + decoder()));
+      EXPECT_EQ(pipeline.run(clip).size(), clip.size());
+      std::vector<BadFrame> named{{kCut, "damaged", true}};
+      if (injury.shows != Shows::itself) {
+        named.push_back({kCut + 1, injury.kind, injury.shows == Shows::what_remains});
+      }
+      EXPECT_EQ(pipeline.bad_frames(), named);
+    }
+  }
 }
 
 TEST_P(Damage, NamesTheFile) {

@@ -115,6 +115,27 @@ TEST(Parser, FindsTheSameFramesInAnyStampedChunks) {
   }
 }
 
+TEST(Parser, JoinsThePiecesOfAFrameAmongWholeOnes) {
+  const Clip clip = make_clip(6);
+  // A transport either repeats the frame's stamp, or stamps each piece as it arrives.
+  for (const bool repeats_stamp : {true, false}) {
+    Pipeline pipeline(between_app_elements("j2kparse"));
+    pipeline.play();
+    for (size_t i = 0, pieces = 0; i < clip.size(); ++i) {
+      const Bytes frame = clip[i].bytes;
+      const size_t most = i == 3 ? 1000 : frame.size();
+      for (size_t at = 0; at < frame.size(); at += most, ++pieces) {
+        Ref<GstBuffer> piece = to_sample(frame.subspan(at, std::min(most, frame.size() - at)),
+                                         repeats_stamp ? i : pieces);
+        if (!repeats_stamp) GST_BUFFER_DURATION(piece.get()) = GST_CLOCK_TIME_NONE;
+        pipeline.push(std::move(piece));
+      }
+    }
+    pipeline.end();
+    EXPECT_TRUE(bytes_of(pipeline.pull_all()) == bytes_of(clip)) << repeats_stamp;
+  }
+}
+
 TEST(Parser, KeepsTimesAndMetas) {
   const Ref<GstCaps> clock(gst_caps_new_empty_simple("timestamp/x-test"));
   for (const std::string wrapping : {"image/x-jpc", "image/x-j2c"}) {
