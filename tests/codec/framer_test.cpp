@@ -7,6 +7,7 @@
 #include <random>
 
 #include "tests/codec/framer_checks.hpp"
+#include "tests/support/corpus.hpp"
 #include "tests/support/openjpeg.hpp"
 
 namespace cudaintra::test {
@@ -42,9 +43,10 @@ Data with_psot(Data codestream, size_t length) {
   return codestream;
 }
 
-Data with_comment(Data codestream, const Data& text) {
+Data with_comment(Data codestream, const Data& text, size_t times = 1) {
   const Data segment = join({{0xFF, 0x64}, big_endian(4 + text.size(), 2), {0, 0}, text});
-  codestream.insert(find_first_sot(codestream), segment.begin(), segment.end());
+  const Data segments = join(std::vector(times, segment));
+  codestream.insert(find_first_sot(codestream), segments.begin(), segments.end());
   return codestream;
 }
 
@@ -88,6 +90,35 @@ TEST(Framer, FollowsLengthsPastBytesThatLookLikeMarkers) {
   const std::vector<Data> frames{with_comment(encode(1), {0xFF, 0xD9}),
                                  with_comment(encode(2), encode(3))};
   expect_split(join(frames), {frames});
+}
+
+TEST(Framer, MetadataMayHoldAnyPartOfAFrame) {
+  const Data thumbnail = encode(3), file = encode(4, "", "jp2");
+  const auto jp2c = std::ranges::search(file, Data{'j', 'p', '2', 'c'}).begin() - 4;
+  for (const Data& held : {Data(thumbnail.begin(), thumbnail.end() - 10),
+                           join({thumbnail, Data(7, 'x')}), join({file, file, Data(1)})}) {
+    const Data metadata = box("uuid", held);
+    const std::vector<Data> frames{
+        with_comment(encode(1), held, 2),
+        join({Data(file.begin(), jp2c), metadata, metadata, Data(jp2c, file.end())})};
+    expect_split(join(frames), {frames});
+    expect_split(join({file, metadata, metadata, file, metadata}), {{file, file}});
+  }
+}
+
+TEST(Framer, FindsEachFileOfTheCorpusAsOneFrame) {
+  NEED_CORPUS("j2k");
+  const Data next = encode(1);
+  size_t files = 0;
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(corpus_path("j2k"))) {
+    const Data file = entry.is_regular_file() ? read_file(entry.path()) : Data{};
+    if (!j2k::wrapping_at_start(file)) continue;
+    ++files;
+    const Found found = split(join({file, next}), 4096);
+    ASSERT_EQ(found.frames.size(), 2) << entry.path();
+    EXPECT_TRUE(found.frames[1] == next) << entry.path();
+  }
+  EXPECT_GE(files, 100);
 }
 
 TEST(Framer, DoesNotTakeAPacketCounterForEoc) {
@@ -141,10 +172,19 @@ TEST(Framer, NoCommentHidesTheFrameAfterItsOwn) {
     Data stream(cut.begin(), cut.end());
     stream.insert(stream.end(), next.begin(), next.end());
     const auto frames = frame_in_chunks(j2k::make_framer, stream, [] { return 9999; }).frames;
-    // Only a comment that ends just where a codestream in it does is taken to hold that codestream.
+    // A comment that ends just where a codestream in it does is taken to hold that codestream.
     const size_t comment_end = find_first_sot(whole) - whole.begin();
     ASSERT_EQ(frames.size(), stream.size() == comment_end ? 1 : 2) << "cut to " << size;
   }
+}
+
+TEST(Framer, ACutCommentIsNotCompletedByAMarkerInPacketData) {
+  Data next = encode(2);
+  std::ranges::copy(Data{0xFF, 0x52, 0x00, 0x0C}, next.end() - 100);
+  const Data whole = with_comment(encode(1), Data(3000, 'c'));
+  const std::vector<Data> frames{
+      Data(whole.begin(), find_first_sot(whole) - std::ssize(next) + 100), next};
+  expect_split(join(frames), {frames});
 }
 
 TEST(Framer, DoesNotWaitForAFalseLength) {
@@ -171,7 +211,8 @@ TEST(Framer, GetsThroughManyBrokenFramesInOneBuffer) {
   Data open_ended = with_psot(encode(1), 0);
   open_ended.erase(find_first_sot(open_ended) + 20, open_ended.end());
   const Data signature = box("jP  ", {0x0D, 0x0A, 0x87, 0x0A});
-  for (const Data& frame : {signature, open_ended, join({signature, box("uuid", {}, 1 << 20)})}) {
+  for (const Data& frame : {signature, open_ended, join({signature, box("uuid", {}, 1 << 20)}),
+                            join({signature, box("uuid", {}, 20 << 12)})}) {
     const size_t count = (4 << 20) / frame.size();
     const Data stream = join(std::vector(count, frame));
     EXPECT_EQ(count_frames(j2k::make_framer, stream), count);
