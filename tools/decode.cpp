@@ -5,6 +5,7 @@
 #include "tools/codecs.hpp"
 #include "tools/command.hpp"
 #include "tools/files.hpp"
+#include "tools/first_frame.hpp"
 #include "tools/pgx.hpp"
 #include "tools/processor.hpp"
 
@@ -68,7 +69,7 @@ int run_decode(Words words) {
   Processor processor(arguments);
 
   try {
-    const auto job = make_job(read_file(input), options);
+    const auto job = make_job(read_first_frame(input), options);
     const Codec& codec = codec_of(job->input);
     if (is_raw && codec.raw_pixels == nullptr) {
       fail(Fault::unsupported, "only JPEG XR has pixels of its own for .raw; write .pgx instead");

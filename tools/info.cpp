@@ -11,7 +11,7 @@
 #include "codec/presentation.hpp"
 #include "tools/codecs.hpp"
 #include "tools/command.hpp"
-#include "tools/files.hpp"
+#include "tools/first_frame.hpp"
 #include "tools/tracks.hpp"
 
 namespace cudaintra::tool {
@@ -200,7 +200,7 @@ int run_info(Words words) {
     if (is_mxf_file(path)) {
       print_mxf(path);
     } else {
-      print_frame(read_file(path));
+      print_frame(read_first_frame(path));
     }
     return 0;
   } catch (const Error& error) {

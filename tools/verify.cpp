@@ -27,6 +27,9 @@ int run_verify(Words words) {
   const Arguments arguments(words, {"--backend", "--device", "--framemd5", "--frames"}, {"PATH..."},
                             {"--json"});
   const FrameRange range = range_of(arguments);
+  if (arguments.option("--framemd5", "") == "-") {
+    throw UsageError("--framemd5 takes a file's name: standard output has the report");
+  }
   Processor processor(arguments);
   std::vector<TrackSource> sources;
   for (const std::string_view path : arguments.operands()) {

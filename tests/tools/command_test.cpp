@@ -1,5 +1,6 @@
 // Runs the real `cudaintra` program.
 #include <gtest/gtest.h>
+#include <sys/resource.h>
 
 #include <pty.h>
 #include <unistd.h>
@@ -91,6 +92,7 @@ TEST_F(Command, RefusesBadArguments) {
       {{"decode", "--region=1,2,3", "a", "b.pgx"}, "not '1,2,3'"},
       {{"verify"}, "PATH is missing"},
       {{"verify", "--json=1", "a"}, "--json takes no value"},
+      {{"verify", "--framemd5=-", "a"}, "--framemd5 takes a file's name"},
       {{"verify", "--frames=5-2", "a"}, "not '5-2'"},
       {{"verify", "--frames=-2", "a"}, "not '-2'"},
       {{"verify", "--device=0", "--backend=cpu", "a"}, "--device names a GPU"},
@@ -269,6 +271,32 @@ TEST_F(Archive, InfoDescribesAnMxfFileAndAFolder) {
     EXPECT_TRUE(has(result.out, fact));
   }
   EXPECT_TRUE(has(cudaintra({"info", path("reel/a.MXF")}).out, "frames:                 4\n"));
+}
+
+TEST_F(Archive, DecodeTakesTheFirstFrameOfALongFile) {
+  constexpr int64_t kFileKiB = 4 << 20;
+  const Picture picture = make_picture({}, 1);
+  const std::vector<Data> frames{opj_encode(picture), opj_encode(make_picture({}, 2)),
+                                 opj_encode(make_picture({}, 3))};
+  Data concatenated;
+  for (const Data& frame : frames) std::ranges::copy(frame, std::back_inserter(concatenated));
+  for (const Data& contents : {concatenated, write_mxf(frames, {}).bytes}) {
+    write_file(input(), contents);
+    std::filesystem::resize_file(input(), kFileKiB << 10);  // The rest is a hole.
+    const ProgramResult result = cudaintra({"decode", input(), output()});
+    ASSERT_EQ(result.exit_code, 0) << result.err;
+    expect_output(picture);
+    std::filesystem::remove(component(0));
+  }
+  rusage usage{};
+  ASSERT_EQ(getrusage(RUSAGE_CHILDREN, &usage), 0);
+  EXPECT_LT(usage.ru_maxrss, kFileKiB / 2);
+}
+
+TEST_F(Archive, InfoAndDecodeNameAContainerThatTheyCannotRead) {
+  write_file(input(), Data{0, 0, 0, 12, 'f', 't', 'y', 'p', 'q', 't', ' ', ' '});
+  expect_failure(cudaintra({"info", input()}), 1, "only MXF can be read");
+  expect_failure(cudaintra({"decode", input(), output()}), 1, "only MXF can be read");
 }
 
 TEST_F(Archive, VerifyPassesEveryKindOfSoundInput) {

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cudaintra::tool {
+
+/// A still's bytes, or the first frame of an MXF file or of concatenated frames, which are not read
+/// to their end. Throws Error, or std::system_error with the path.
+std::vector<uint8_t> read_first_frame(const std::string& path);
+
+}  // namespace cudaintra::tool
