@@ -279,7 +279,7 @@ TEST_F(Archive, DecodeTakesTheFirstFrameOfALongFile) {
   const std::vector<Data> frames{opj_encode(picture), opj_encode(make_picture({}, 2)),
                                  opj_encode(make_picture({}, 3))};
   Data concatenated;
-  for (const Data& frame : frames) std::ranges::copy(frame, std::back_inserter(concatenated));
+  for (const Data& frame : frames) append(concatenated, frame);
   for (const Data& contents : {concatenated, write_mxf(frames, {}).bytes}) {
     write_file(input(), contents);
     std::filesystem::resize_file(input(), kFileKiB << 10);  // The rest is a hole.
