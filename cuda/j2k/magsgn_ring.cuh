@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codec/j2k/plan.hpp"
+#include "codec/j2k/ht/streams.hpp"
 #include "cuda/runtime/kernel.cuh"
 
 namespace cudaintra::cuda {
@@ -58,12 +58,8 @@ class MagSgnRing {
     const uint32_t left = warp::from_left(word);
     const uint32_t before = word << 8 | (warp::lane() == 0 ? last_word_ : left) >> 24;
     last_word_ = warp::from_lane(word, kWarpSize - 1);
-    const uint32_t stuffed = ((before & 0x7F7F7F7F) + 0x01010101) & before & 0x80808080;
-    UNROLL
-    for (int bit = 31; bit > 0; bit -= 8) {
-      const uint32_t below = (1U << bit) - 1;
-      if ((stuffed >> bit & 1) != 0) word = (word & below) | (word >> 1 & ~below);
-    }
+    const uint32_t stuffed = j2k::ht::find_seven_ones(before) & before;
+    word = j2k::ht::without_stuffing(word, stuffed);
 
     const uint32_t count = 32 - count_ones(stuffed);
     const uint32_t end = filled_ + warp::running_sum(count);

@@ -4,10 +4,8 @@
 // A quad's samples are numbered down its left column, then down its right one.
 #pragma once
 
-#include <span>
-
-#include "codec/j2k/ht/codes.hpp"
 #include "codec/j2k/ht/streams.hpp"
+#include "codec/j2k/ht/vlc_tables.hpp"
 
 namespace cudaintra::j2k::ht {
 
@@ -43,30 +41,6 @@ struct QuadGrid {
   uint8_t* refinements;
 };
 
-/// By row kind, then by the context above the next seven bits:
-///
-///     bits 15..12 rho | 11 u_off | 10..8 the codeword's length | 7..0 as in Quad
-struct alignas(4) VlcTables {
-  uint16_t entries[2][8 << 7];
-};
-
-constexpr VlcTables make_vlc_tables() {
-  VlcTables tables{};
-  for (const int kind : {0, 1}) {
-    for (const uint32_t row :
-         kind == 0 ? std::span<const uint32_t>(kFirstRowCodes) : kLaterRowCodes) {
-      const auto digit = [row](int index) { return row >> 4 * index & 15; };
-      const uint32_t rho = digit(6);
-      const uint32_t length = digit(0);
-      for (uint32_t bits = row >> 4 & 0xFF; bits < 128; bits += 1U << length) {
-        tables.entries[kind][digit(7) << 7 | bits] = static_cast<uint16_t>(
-            rho << 12 | digit(5) << 11 | length << 8 | digit(4) << 4 | (rho & ~digit(3)));
-      }
-    }
-  }
-  return tables;
-}
-
 /// Words of QuadDecoder's scratch: a bit for each of up to 1024 columns, and a word past them.
 inline constexpr int kRowWords = 1024 / 32 + 1;
 
@@ -75,9 +49,7 @@ template <int kStride>
 class QuadDecoder {
  public:
   HOST_DEVICE QuadDecoder(const Cleanup& cleanup, const VlcTables& tables, uint32_t* scratch)
-      : mel_(cleanup), vlc_({cleanup.bytes, cleanup.length - 2}), tables_(tables), above_(scratch) {
-    vlc_.start_with_half(cleanup.byte(cleanup.length - 2));
-  }
+      : mel_(cleanup), vlc_(cleanup), tables_(tables), above_(scratch) {}
 
   HOST_DEVICE void decode(const QuadGrid& grid) {
     above(ceil_div(grid.across, kQuadsPerWord)) = 0;
@@ -94,7 +66,7 @@ class QuadDecoder {
 
   template <bool kFirst>
   HOST_DEVICE void decode_row(Quad* quads, int across) {
-    uint32_t left = 0;
+    QuadCode left{};
     uint32_t corner = 0;
     for (int first = 0; first < across; first += kQuadsPerWord) {
       const int word = first / kQuadsPerWord;
@@ -105,13 +77,18 @@ class QuadDecoder {
       uint32_t bottoms = 0;
       NO_UNROLL
       for (int x = first; x < lesser(first + kQuadsPerWord, across); x += 2, north >>= 4) {
+        // A pair takes at most 30 bits, but for the rare extensions.
         vlc_.top_up();
-        const uint32_t one = read_entry<kFirst>(left, static_cast<uint32_t>(north));
-        const uint32_t two =
-            x + 1 < across ? read_entry<kFirst>(one >> 12, static_cast<uint32_t>(north) >> 2) : 0;
-        left = two >> 12;
-        bottoms |= (bottom_of(one) | bottom_of(two) << 2) << 2 * (x - first);
-        const uint32_t words = (one & 0xFF) | (two & 0xFF) << 16 | read_residuals<kFirst>(one, two);
+        const uint32_t bits = vlc_.peek();
+        const QuadCode one = read_code<kFirst>(bits, left, static_cast<uint32_t>(north));
+        const uint32_t rest = bits >> one.length();
+        const QuadCode two = x + 1 < across
+                                 ? read_code<kFirst>(rest, one, static_cast<uint32_t>(north) >> 2)
+                                 : QuadCode{};
+        left = two;
+        bottoms |= (one.bottom() | two.bottom() << 2) << 2 * (x - first);
+        const uint32_t words =
+            one.quad() | two.quad() << 16 | read_residuals<kFirst>(rest >> two.length(), one, two);
         store(quads + x, Vector<Quad, 2>{{{static_cast<uint16_t>(words)},
                                           {static_cast<uint16_t>(words >> 16)}}});
       }
@@ -119,58 +96,39 @@ class QuadDecoder {
     }
   }
 
-  HOST_DEVICE static uint32_t bottom_of(uint32_t entry) {
-    return (entry >> 13 & 1) | (entry >> 14 & 2);
-  }
-
-  /// 7.3.5. `left` is the previous quad's rho; `north` starts with the sample above and to the
-  /// left.
+  /// 7.3.5. `north` starts with the sample above and to the left.
   template <bool kFirst>
-  HOST_DEVICE uint32_t read_entry(uint32_t left, uint32_t north) {
+  HOST_DEVICE QuadCode read_code(uint32_t bits, QuadCode left, uint32_t north) {
+    const uint32_t rho = left.rho();
     const uint32_t context =
-        kFirst ? (left & 1) | left >> 1
-               : ((north & 3) != 0 ? 1 : 0) | (left > 3 ? 2 : 0) | ((north & 12) != 0 ? 4 : 0);
-    if (context == 0 && !mel_.symbol()) return 0;
-    const uint32_t entry = tables_.entries[kFirst ? 0 : 1][context << 7 | (vlc_.peek() & 0x7F)];
-    vlc_.drop(static_cast<int>(entry >> 8 & 7));
-    return entry;
+        kFirst ? (rho & 1) | rho >> 1
+               : ((north & 3) != 0 ? 1 : 0) | (rho > 3 ? 2 : 0) | ((north & 12) != 0 ? 4 : 0);
+    if (context == 0 && !mel_.symbol()) return {};
+    return {tables_.quads[kFirst ? 0 : 1][context << 7 | (bits & 0x7F)]};
   }
 
-  /// 7.3.6. Returns both quads' u, each where its Quad has it.
+  /// 7.3.6. `bits` follow the pair's codewords. Consumes all of the pair, and returns both quads'
+  /// u, each where its Quad has it.
   template <bool kFirst>
-  HOST_DEVICE uint32_t read_residuals(uint32_t one, uint32_t two) {
-    constexpr uint32_t kHasResidual = 1 << 11;
-    if (((one | two) & kHasResidual) == 0) return 0;
-    const bool is_special = kFirst && (one & two & kHasResidual) != 0;
-    const uint32_t bias = is_special && mel_.symbol() ? 2 : 0;
-    const uint32_t prefix1 = read_prefix((one & kHasResidual) != 0);
-    const bool has_short_second = is_special && bias == 0 && prefix1 > 2;
-    const uint32_t prefix2 =
-        has_short_second ? 1 + vlc_.take(1) : read_prefix((two & kHasResidual) != 0);
-    uint32_t u1 = prefix1 + read_suffix(prefix1);
-    uint32_t u2 = prefix2 + read_suffix(prefix2);
-    constexpr uint32_t kExtended = 5 + 28;
-    if (greater(u1, u2) >= kExtended) {
+  HOST_DEVICE uint32_t read_residuals(uint32_t bits, QuadCode one, QuadCode two) {
+    uint32_t kind = one.u_off() | two.u_off() << 1;
+    if (kFirst && kind == PairKind::kBoth)
+      kind = mel_.symbol() ? PairKind::kBothAboveTwo : PairKind::kBothOneSmall;
+    const ResidualCode code = tables_.residuals[kind][bits & 63];
+    vlc_.drop(one.length() + two.length() + code.length());
+    uint32_t suffix1 = code.first_suffix(bits);
+    uint32_t suffix2 = code.second_suffix(bits);
+    constexpr uint32_t kExtended = 28;
+    if (greater(suffix1, suffix2) >= kExtended) {
       vlc_.top_up();
-      if (u1 >= kExtended) u1 += 4 * vlc_.take(4);
-      if (u2 >= kExtended) u2 += 4 * vlc_.take(4);
+      if (suffix1 >= kExtended) suffix1 += 4 * vlc_.take(4);
+      if (suffix2 >= kExtended) suffix2 += 4 * vlc_.take(4);
     }
-    return (u1 + bias) << 8 | (u2 + bias) << 24;
-  }
-
-  /// Table 3: the codewords 1, 01, 001 and 000, as a digit for each value of the next three bits.
-  HOST_DEVICE uint32_t read_prefix(bool is_present) {
-    const uint32_t prefix = is_present ? 0x12131215U >> 4 * (vlc_.peek() & 7) & 15 : 0;
-    vlc_.drop(static_cast<int>(lesser(prefix, 3U)));
-    return prefix;
-  }
-
-  HOST_DEVICE uint32_t read_suffix(uint32_t prefix) {
-    return vlc_.take(static_cast<int>(0x501000U >> 4 * prefix & 15));
+    return code.prefixes() + (suffix1 << 8) + (suffix2 << 24);
   }
 
   MelDecoder mel_;
-  BackwardBits<Padded<0>> vlc_;
+  VlcBits vlc_;
   const VlcTables& tables_;
   uint32_t* above_;
 };

@@ -11,6 +11,27 @@
 
 namespace cudaintra::j2k::ht {
 
+/// Removes the bits set in `stuffed`, each the top one of a byte, and closes the gaps.
+HOST_DEVICE uint32_t without_stuffing(uint32_t word, uint32_t stuffed) {
+  UNROLL
+  for (int bit = 31; bit > 0; bit -= 8) {
+    const uint32_t below = (1U << bit) - 1;
+    if ((stuffed >> bit & 1) != 0) word = (word & below) | (word >> 1 & ~below);
+  }
+  return word;
+}
+
+/// Sets the top bit of each byte whose other seven are ones.
+HOST_DEVICE uint32_t find_seven_ones(uint32_t word) {
+  return ((word & 0x7F7F7F7F) + 0x01010101) & 0x80808080;
+}
+
+template <typename Source>
+HOST_DEVICE uint32_t gather_word(const Source& source, uint32_t first) {
+  return source.byte(first) | source.byte(first + 1) << 8 | source.byte(first + 2) << 16 |
+         source.byte(first + 3) << 24;
+}
+
 struct Cleanup {
   HOST_DEVICE Cleanup(const uint8_t* codestream, const Chunk& chunk)
       : bytes(codestream + chunk.offset), length(chunk.length) {
@@ -45,16 +66,27 @@ struct Refinement {
     if (index >= length) return 0;
     return load<uint8_t>(index < head_length ? head + index : tail + (index - head_length));
   }
+  [[nodiscard]] HOST_DEVICE uint32_t word(uint32_t first) const {
+    return gather_word(*this, first);
+  }
 
   const uint8_t *head, *tail;
   uint32_t head_length, length;
 };
 
-/// The first `length` bytes of a cleanup segment, and `kFill` beyond either end of them.
-template <uint32_t kFill>
-struct Padded {
+/// A cleanup segment up to the last aligned address that VLC crosses. Zero before its start.
+struct AlignedVlc {
+  HOST_DEVICE explicit AlignedVlc(const Cleanup& cleanup)
+      : bytes(cleanup.bytes), length(cleanup.length - 2) {
+    length -= lesser<uint32_t>(reinterpret_cast<uintptr_t>(bytes + length) % 4, length);
+  }
+
   [[nodiscard]] HOST_DEVICE uint32_t byte(uint32_t index) const {
-    return index < length ? load<uint8_t>(bytes + index) : kFill;
+    return index < length ? load<uint8_t>(bytes + index) : 0;
+  }
+  /// `first` is a multiple of four below `length`, and may have wrapped.
+  [[nodiscard]] HOST_DEVICE uint32_t word(uint32_t first) const {
+    return first < length ? load<uint32_t>(bytes + first) : gather_word(*this, first);
   }
 
   const uint8_t* bytes;
@@ -86,10 +118,6 @@ class BitWindow {
     count_ += count;
   }
 
-  HOST_DEVICE void append_byte(uint32_t byte, bool is_stuffed) {
-    append(is_stuffed ? byte & 0x7F : byte, is_stuffed ? 7 : 8);
-  }
-
  private:
   uint64_t bits_ = 0;
   int count_ = 0;
@@ -105,7 +133,7 @@ class ForwardBits : public BitWindow {
   HOST_DEVICE void top_up() {
     while (is_low()) {
       const uint32_t byte = source_.byte(next_++);
-      append_byte(byte, last_ == 0xFF);
+      last_ == 0xFF ? append(byte & 0x7F, 7) : append(byte, 8);
       last_ = byte;
     }
   }
@@ -119,28 +147,44 @@ class ForwardBits : public BitWindow {
 template <typename Source>
 class BackwardBits : public BitWindow {
  public:
-  HOST_DEVICE explicit BackwardBits(const Source& source) : source_(source), next_(source.length) {}
-
-  /// VLC starts in the upper half of a byte whose lower half counts as ones.
-  HOST_DEVICE void start_with_half(uint32_t byte) {
-    last_ = byte | 15;
-    const uint32_t half = byte >> 4;
-    const bool is_stuffed = (half & 7) == 7;
-    append(is_stuffed ? 7 : half, is_stuffed ? 3 : 4);
-  }
+  HOST_DEVICE explicit BackwardBits(const Source& source)
+      : source_(source), next_(source.length - 4), ahead_(source.word(next_)) {}
 
   /// Provides 32 bits.
   HOST_DEVICE void top_up() {
     while (is_low()) {
-      const uint32_t byte = source_.byte(--next_);
-      append_byte(byte, last_ > 0x8F && (byte & 0x7F) == 0x7F);
-      last_ = byte;
+      append_bytes(swap_bytes(ahead_), 4);
+      ahead_ = source_.word(next_ -= 4);
     }
+  }
+
+ protected:
+  /// The first to be read is the lowest. Those beyond `count` are zero.
+  HOST_DEVICE void append_bytes(uint32_t bytes, int count) {
+    const uint32_t before = bytes << 8 | last_;
+    const uint32_t stuffed = find_seven_ones(bytes) & before & ((before & 0x70707070) + 0x70707070);
+    last_ = bytes >> 8 * (count - 1);
+    if (stuffed == 0) return append(bytes, 8 * count);
+    append(without_stuffing(bytes, stuffed), 8 * count - count_ones(stuffed));
   }
 
  private:
   Source source_;
-  uint32_t next_, last_ = 0xFF;
+  /// A word is loaded one turn before it is needed, from `next_`.
+  uint32_t next_, ahead_;
+  uint32_t last_ = 0xFF;
+};
+
+class VlcBits : public BackwardBits<AlignedVlc> {
+ public:
+  HOST_DEVICE explicit VlcBits(const Cleanup& cleanup) : BackwardBits(AlignedVlc(cleanup)) {
+    // It starts in the upper half of a byte whose lower half counts as ones.
+    append_bytes(cleanup.byte(cleanup.length - 2) | 15, 1);
+    drop(4);
+    NO_UNROLL
+    for (uint32_t end = cleanup.length - 2; end > AlignedVlc(cleanup).length; --end)
+      append_bytes(cleanup.byte(end - 1), 1);
+  }
 };
 
 /// The adaptive run-length code of 7.3.3, whose bits are read from the most significant one down.
