@@ -71,7 +71,8 @@ class J2kLane final : public StreamLane {
   J2kLane(const Resources& resources, TaskGroup& workers)
       : StreamLane(resources),
         workers_(workers),
-        blocks_(resources, resources.budget.device_bytes / kScratchShare / kLanes, kBatchFrames) {}
+        blocks_(resources, resources.budget.device_bytes / kScratchShare / kLanes, kBatchFrames),
+        wavelet_(resources.context->multiprocessors()) {}
 
  private:
   void enqueue(std::span<Job* const> batch) override {

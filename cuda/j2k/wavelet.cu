@@ -39,12 +39,12 @@ __device__ Patch find_patch(const WaveletLaunch& work, uint32_t index) {
   const int within = static_cast<int>(index - job.first_patch);
   const int x =
       within % job.patches_across() * WaveletJob::kPatchWidth + (warp::lane() - 1) * kColumns;
-  const int top = within / job.patches_across() * WaveletJob::kPatchHeight;
+  const int top = within / job.patches_across() * work.patch_height;
   const bool is_margin = warp::lane() == 0 || warp::lane() == kWarpSize - 1;
   return {&job,
           x,
           greater(top, job.level.y0),
-          lesser(top + WaveletJob::kPatchHeight, job.level.y1),
+          lesser(top + work.patch_height, job.level.y1),
           greater(job.level.x0 - x, 0),
           is_margin ? 0 : lesser(job.level.x1 - x, kColumns)};
 }

@@ -13,19 +13,18 @@ namespace cudaintra::cuda {
 struct WaveletJob {
   /// Thirty lanes make four columns each; the outer two only supply their neighbours.
   static constexpr int kPatchWidth = 120;
-  static constexpr int kPatchHeight = 64;
 
   /// With no level to run, this has only the size, and the samples as its `result`.
   j2k::Level level;
   uint8_t* coefficients = nullptr;
   /// For the tile-component's first sample. Unused by inner levels.
   SampleTarget target;
-  /// Among the launch's patches. Joined jobs share theirs.
+  /// Among the launch's patches. Joined jobs share those of the first.
   uint32_t first_patch = 0;
 
   [[nodiscard]] HOST_DEVICE int patches_across() const { return ceil_div(level.x1, kPatchWidth); }
-  [[nodiscard]] uint32_t patches() const {
-    return patches_across() * ceil_div(level.y1, kPatchHeight);
+  [[nodiscard]] uint32_t patches(int patch_height) const {
+    return patches_across() * ceil_div(level.y1, patch_height);
   }
 };
 
@@ -48,6 +47,7 @@ struct WaveletLaunch {
   const WaveletJob* jobs = nullptr;
   uint32_t job_count = 0;
   uint32_t patches = 0;
+  int patch_height = 0;
 };
 
 void launch_wavelet(const WaveletKind& kind, const WaveletLaunch& work, cudaStream_t stream);

@@ -12,6 +12,8 @@ namespace cudaintra::cuda {
 /// Reused from batch to batch.
 class WaveletStage {
  public:
+  explicit WaveletStage(unsigned multiprocessors) : multiprocessors_(multiprocessors) {}
+
   void clear();
   /// `targets` is indexed by component.
   void add(const j2k::Plan& plan, uint8_t* coefficients, std::span<const SampleTarget> targets);
@@ -25,13 +27,17 @@ class WaveletStage {
   struct Group {
     std::vector<WaveletJob> jobs;
     uint32_t patches = 0;
+    int patch_height = 0;
     Slot<WaveletJob> slot;
+
+    void cut_into_patches(size_t joined, uint32_t fewest);
   };
 
   void add_output(const j2k::Plan& plan, std::span<const j2k::TileComponent> joined,
                   uint8_t* coefficients, std::span<const SampleTarget> targets);
   void enqueue(bool inner, uint8_t* records, cudaStream_t stream) const;
 
+  unsigned multiprocessors_;
   std::map<WaveletKind, Group> groups_;
 };
 
