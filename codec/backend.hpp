@@ -52,13 +52,15 @@ class OutOfMemory : public Error {
   explicit OutOfMemory(const std::string& cause) : Error(Fault::over_limit, cause) {}
 };
 
-/// Runs one batch at a time; a backend's lanes run side by side. An Error thrown here fails the
-/// whole batch.
+/// Runs one batch at a time, on any thread; a backend's lanes run side by side. An Error thrown
+/// here fails the whole batch.
 class Lane {
  public:
   virtual ~Lane() = default;
   /// Starts the work. Submitted is not finished: the jobs stay untouched until `finish`.
   virtual void submit(std::span<Job* const> batch) = 0;
+  /// True while `finish` would sleep until a device is done.
+  [[nodiscard]] virtual bool awaits_device() { return false; }
   /// Blocks until the batch's pixels are in place, and records damage in its jobs.
   virtual void finish(std::span<Job* const> batch) = 0;
   /// Makes a CUDA stream wait for the batch last submitted. Callable from any thread.

@@ -43,6 +43,7 @@ Scheduler::Scheduler(std::unique_ptr<Backend> backend, const Limits& limits)
   // No thread starts until every lane has opened, since that can throw.
   std::vector<std::shared_ptr<Lane>> lanes(capacity_.lanes);
   for (auto& lane : lanes) lane = backend_->open_lane(workers_);
+  const std::lock_guard lock(mutex_);
   for (auto& lane : lanes) start_lane(std::move(lane));
 }
 
@@ -54,6 +55,7 @@ Scheduler::~Scheduler() {
   }
   work_.notify_all();
   for (auto& thread : lane_threads_) thread.join();
+  idle_lanes_.clear();
   workers_.wait();
   if (breakdown_) backend_->release_idle_memory();
 }
@@ -100,14 +102,20 @@ void Scheduler::advance() {
     slot->is_alone = shortage_.most() == 1 && slot->jobs.size() == 1;
     ++working_;
     ++planning_;
-    workers_.run([this, started = std::move(slot)] { plan(started); });
+    slot->needs_planner = true;
+    workers_.run([this, started = std::move(slot)] {
+      if (!started->needs_planner.exchange(false)) return;
+      const Lock lock = plan(started);
+      advance();
+    });
   }
   if (due_slots() == 0) return;
   // With no lane free, the caller that is in a hurry opens one.
-  busy_lanes_ < lane_threads_.size() ? work_.notify_one() : bulk_progress_.notify_all();
+  idle_lanes_.empty() ? bulk_progress_.notify_all() : work_.notify_one();
 }
 
-void Scheduler::plan(const SlotPtr& slot) {
+/// Returns with the lock held.
+Scheduler::Lock Scheduler::plan(const SlotPtr& slot) {
   const auto start = Clock::now();
   std::optional<Failure> failure;
   if (!slot->gone) failure = Failure::of([&] { backend_->prepare_bundle(slot->jobs); });
@@ -126,7 +134,7 @@ void Scheduler::plan(const SlotPtr& slot) {
     insert_in_order(planned_, slot);
   }
   --planning_;
-  advance();
+  return lock;
 }
 
 size_t Scheduler::due_slots() const {
@@ -148,57 +156,71 @@ size_t Scheduler::due_slots() const {
 }
 
 void Scheduler::start_lane(std::shared_ptr<Lane> lane) {
-  lane_threads_.emplace_back([this, kept = std::move(lane)] { run_lane(kept); });
+  lane_threads_.emplace_back([this] { serve_lanes(); });
+  idle_lanes_.push_back(std::move(lane));
 }
 
-void Scheduler::run_lane(const std::shared_ptr<Lane>& lane) {
+void Scheduler::serve_lanes() {
   pthread_setname_np(pthread_self(), "cudaintra-lane");
-  Batch batch;
-  std::vector<Job*> jobs;
-  for (std::optional<Failure> failure; take_batch(batch, jobs, failure); batch.clear()) {
-    if (!failure) failure = run_batch(lane, batch, jobs);
-    for (Job* job : jobs) {
-      if (!job->is_quarantined) job->work.reset();
-    }
-    if (failure && failure->is_shortage) backend_->release_idle_memory();
-
-    const std::lock_guard lock(mutex_);
-    for (const auto& slot : batch) end_work(slot, failure);
-    --busy_lanes_;
-    advance();
+  for (;;) {
+    Lock lock(mutex_);
+    work_.wait(lock, [this] { return stopping_ || (!idle_lanes_.empty() && due_slots() > 0); });
+    if (stopping_) return;
+    run_due_batch(std::move(lock), {});
   }
 }
 
-/// Sets `failure` if the batch must not be run.
-bool Scheduler::take_batch(Batch& batch, std::vector<Job*>& jobs, std::optional<Failure>& failure) {
-  std::unique_lock lock(mutex_);
-  work_.wait(lock, [this] { return stopping_ || due_slots() > 0; });
-  if (stopping_) return false;
+void Scheduler::run_due_batch(Lock lock, std::chrono::microseconds spin) {
+  std::vector<Job*> jobs;
+  const Batch batch = take_due_batch(jobs);
+  std::shared_ptr<Lane> lane = std::move(idle_lanes_.back());
+  idle_lanes_.pop_back();
+  ++busy_lanes_;
+  std::optional<Failure> failure;
+  if (breakdown_) failure = Failure{*breakdown_};
+  advance();
+  lock.unlock();
+
+  if (!failure) failure = run_batch(lane, batch, jobs, spin);
+  for (Job* job : jobs) {
+    if (!job->is_quarantined) job->work.reset();
+  }
+  if (failure && failure->is_shortage) backend_->release_idle_memory();
+
+  // Declared after the batch, so that the jobs are dropped outside the lock.
+  const std::lock_guard relock(mutex_);
+  for (const auto& slot : batch) end_work(slot, failure);
+  idle_lanes_.push_back(std::move(lane));
+  --busy_lanes_;
+  advance();
+}
+
+/// Adds to `jobs` those that have no error.
+Scheduler::Batch Scheduler::take_due_batch(std::vector<Job*>& jobs) {
   const auto end = planned_.begin() + static_cast<ptrdiff_t>(due_slots());
-  batch.assign(planned_.begin(), end);
+  Batch batch(planned_.begin(), end);
   planned_.erase(planned_.begin(), end);
-  jobs.clear();
   for (const auto& slot : batch) {
     std::ranges::copy_if(slot->jobs, std::back_inserter(jobs),
                          [](const Job* job) { return !job->error; });
   }
-  failure.reset();
-  if (breakdown_) failure = Failure{*breakdown_};
-  ++busy_lanes_;
   ++stats_.batches;
   stats_.frames += jobs.size();
   stats_.largest_batch = std::max<unsigned>(stats_.largest_batch, jobs.size());
-  advance();
-  return true;
+  return batch;
 }
 
+/// Polls the device for as long as `spin`, before sleeping.
 std::optional<Scheduler::Failure> Scheduler::run_batch(const std::shared_ptr<Lane>& lane,
                                                        const Batch& batch,
-                                                       std::span<Job* const> jobs) {
+                                                       std::span<Job* const> jobs,
+                                                       std::chrono::microseconds spin) {
   const auto start = Clock::now();
   auto failure = Failure::of([&] {
     lane->submit(jobs);
     mark_submitted(batch, *lane);
+    for (const auto end = Clock::now() + spin; Clock::now() < end && lane->awaits_device();) {
+    }
     lane->finish(jobs);
   });
   if (limits_.time_stages) counters_.add(Counter::batch_ns, nanoseconds_since(start));

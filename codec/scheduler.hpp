@@ -76,6 +76,7 @@ class Scheduler {
   /// Never blocks: what the budgets have no room for starts later. `owner` keeps the jobs alive.
   std::shared_ptr<Bulk> push_bulk(std::span<Job* const> jobs, const std::shared_ptr<void>& owner);
   [[nodiscard]] bool has_finished(const Bulk& bulk) const;
+  /// With nothing else going on, a bulk of one slot is planned and run on this thread.
   void wait(const Bulk& bulk);
   /// Blocks until all of the bulk is submitted, and makes a CUDA stream wait for it. That waits
   /// for the device only if the budgets must. Throws Error.
@@ -93,16 +94,20 @@ class Scheduler {
   struct Failure;
   using SlotPtr = std::shared_ptr<Slot>;
   using Batch = std::vector<SlotPtr>;
+  using Lock = std::unique_lock<std::mutex>;
 
   // These take the lock themselves, or need none.
   [[nodiscard]] Batch make_bundles(std::span<Job* const> jobs) const;
-  void plan(const SlotPtr& slot);
-  void run_lane(const std::shared_ptr<Lane>& lane);
-  bool take_batch(Batch& batch, std::vector<Job*>& jobs, std::optional<Failure>& failure);
+  [[nodiscard]] Lock plan(const SlotPtr& slot);
+  void serve_lanes();
+  void work_alone(const SlotPtr& slot);
   std::optional<Failure> run_batch(const std::shared_ptr<Lane>& lane, const Batch& batch,
-                                   std::span<Job* const> jobs);
+                                   std::span<Job* const> jobs, std::chrono::microseconds spin);
   void mark_submitted(const Batch& batch, Lane& lane);
   void quarantine(const Batch& batch, const std::shared_ptr<Lane>& lane, const Error& error);
+
+  /// Is given it held, and lets it go.
+  void run_due_batch(Lock lock, std::chrono::microseconds spin);
 
   // These need it held.
   [[nodiscard]] bool fits_budgets(const Footprint& footprint) const;
@@ -111,6 +116,7 @@ class Scheduler {
   [[nodiscard]] bool may_start(const Slot& slot) const;
   void advance();
   [[nodiscard]] size_t due_slots() const;
+  Batch take_due_batch(std::vector<Job*>& jobs);
   void start_lane(std::shared_ptr<Lane> lane);
   void end_work(const SlotPtr& slot, const std::optional<Failure>& failure);
   void retry(const SlotPtr& slot);
@@ -150,6 +156,8 @@ class Scheduler {
   Counters counters_;
 
   TaskGroup workers_;
+  std::vector<std::shared_ptr<Lane>> idle_lanes_;
+  /// One for each lane.
   std::vector<std::thread> lane_threads_;
 };
 

@@ -15,6 +15,8 @@ constexpr uint64_t kBundleBytes = 32 << 20;
 constexpr uint64_t kBundlesInBudget = 32;
 /// With those that are opened in a hurry. Each is a thread.
 constexpr size_t kMostLanes = 128;
+/// Waking from a wait for the device takes about a tenth of this.
+constexpr std::chrono::microseconds kLoneSpin{1000};
 
 }  // namespace
 
@@ -46,6 +48,7 @@ std::shared_ptr<Scheduler::Bulk> Scheduler::push_bulk(std::span<Job* const> jobs
   auto bulk = std::make_shared<Bulk>();
   bulk->unsubmitted = bulk->unfinished = jobs.size();
   const Batch slots = make_bundles(jobs);
+  if (slots.size() == 1) bulk->lone_slot = slots.front();
 
   const std::lock_guard lock(mutex_);
   for (const SlotPtr& slot : slots) {
@@ -79,8 +82,20 @@ bool Scheduler::has_finished(const Bulk& bulk) const {
 }
 
 void Scheduler::wait(const Bulk& bulk) {
+  if (const SlotPtr slot = bulk.lone_slot.lock()) work_alone(slot);
   std::unique_lock lock(mutex_);
   bulk_progress_.wait(lock, [&] { return bulk.unfinished == 0; });
+}
+
+/// Passing a small image from thread to thread takes as long as decoding it, so a caller that would
+/// only sleep does the work, unless a worker has begun.
+void Scheduler::work_alone(const SlotPtr& slot) {
+  Lock lock(mutex_);
+  if (working_ != 1 || !slot->needs_planner.exchange(false)) return;
+  lock.unlock();
+  workers_.run_here([&] { lock = plan(slot); });
+  const bool is_still_alone = working_ == 1 && !planned_.empty() && planned_.front() == slot;
+  is_still_alone ? run_due_batch(std::move(lock), kLoneSpin) : advance();
 }
 
 void Scheduler::order_before(const Bulk& bulk, void* stream) {
@@ -89,7 +104,7 @@ void Scheduler::order_before(const Bulk& bulk, void* stream) {
   advance();
   while (bulk.unsubmitted > 0) {
     // A busy lane waits for the device, which may in turn be waiting for the caller.
-    if (due_slots() > 0 && busy_lanes_ == lane_threads_.size() && busy_lanes_ < kMostLanes) {
+    if (due_slots() > 0 && idle_lanes_.empty() && busy_lanes_ < kMostLanes) {
       start_lane(backend_->open_lane(workers_));
     }
     bulk_progress_.wait(lock);

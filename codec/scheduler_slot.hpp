@@ -19,6 +19,8 @@ struct Scheduler::Slot {
   std::chrono::steady_clock::time_point pushed = std::chrono::steady_clock::now();
   Stage stage = Stage::waiting;
   Lane* lane = nullptr;
+  /// Set when planning is due. The thread that clears it does the planning.
+  std::atomic<bool> needs_planner = false;
   /// Nothing else may run beside it, so a lack of memory is final.
   bool is_alone = false;
   /// Planning found damage, so the frame is worth waiting for: it can then be flagged.
@@ -35,6 +37,8 @@ struct Scheduler::Bulk {
   size_t unsubmitted = 0, unfinished = 0;
   /// One past its last slot's number.
   uint64_t end = 0;
+  /// Its slot, if it has only one.
+  std::weak_ptr<Slot> lone_slot;
   /// Of each slot that is submitted but not finished.
   std::vector<Lane*> lanes;
   std::vector<const Job*> failures;

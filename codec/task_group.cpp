@@ -153,6 +153,12 @@ void TaskGroup::run(std::function<void()> task) {
   pool_->add(*this, std::move(task), false);
 }
 
+void TaskGroup::run_here(const std::function<void()>& task) {
+  TaskGroup* outer = std::exchange(current_group, this);
+  task();
+  current_group = outer;
+}
+
 void TaskGroup::wait() {
   pool_->wait(*this);
 }

@@ -24,6 +24,9 @@ class TaskGroup {
   /// The task must not throw.
   void run(std::function<void()> task);
 
+  /// Runs it at once on this thread, where it may `share` like any other.
+  void run_here(const std::function<void()>& task);
+
   /// Calls `body` for each index below `count`, ahead of queued tasks, and waits. Rethrows what
   /// it throws. Must not be called from a task.
   void for_each(size_t count, const std::function<void(size_t)>& body);

@@ -78,4 +78,12 @@ inline Event make_event(const Context& context,
   return Event(event, {&context});
 }
 
+/// Does not wait. `what` names the work before the event, should that have failed.
+inline bool has_passed(const Context& context, cudaEvent_t event, const char* what) {
+  const ContextGuard guard(context);
+  const cudaError_t result = cudaEventQuery(event);
+  if (result != cudaErrorNotReady) check(result, what);
+  return result == cudaSuccess;
+}
+
 }  // namespace cudaintra::cuda

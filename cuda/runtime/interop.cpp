@@ -59,10 +59,7 @@ class RuntimeInterop final : public Interop {
   }
 
   [[nodiscard]] bool has_passed(const Marker& marker) const override {
-    const ContextGuard guard(*context_);
-    const cudaError_t result = cudaEventQuery(event_of(marker));
-    if (result != cudaErrorNotReady) check(result, "querying an event");
-    return result == cudaSuccess;
+    return cuda::has_passed(*context_, event_of(marker), "querying an event");
   }
 
   void wait(const Marker& marker) override {

@@ -20,6 +20,10 @@ void StreamLane::submit(std::span<Job* const> batch) {
   resources_.counters->add(std::exchange(thread_counts(), {}));
 }
 
+bool StreamLane::awaits_device() {
+  return !has_passed(*resources_.context, done_.get(), "decoding");
+}
+
 void StreamLane::finish(std::span<Job* const> batch) {
   const ContextGuard guard(*resources_.context);
   {

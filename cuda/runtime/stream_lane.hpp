@@ -13,6 +13,7 @@ namespace cudaintra::cuda {
 class StreamLane : public Lane {
  public:
   void submit(std::span<Job* const> batch) final;
+  [[nodiscard]] bool awaits_device() final;
   void finish(std::span<Job* const> batch) final;
   void order_before(void* stream) final;
   bool settle() noexcept final;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <future>
+#include <latch>
 
 namespace cudaintra {
 namespace {
@@ -21,6 +22,7 @@ struct Script {
   std::atomic<int> spare_memory = 1000;
   size_t launch_memory = 1000;
   std::atomic<unsigned> submitted = 0;
+  std::atomic<std::thread::id> submitter;
   std::atomic<void*> ordered_stream = nullptr;
 
   void open() {
@@ -54,6 +56,7 @@ class FakeLane : public Lane {
   void submit(std::span<Job* const> batch) override {
     if (script_.launch_fails) fail(Fault::device, "launch failed");
     if (batch.size() > script_.launch_memory) throw OutOfMemory("no scratch");
+    script_.submitter = std::this_thread::get_id();
     script_.submitted += batch.size();
     script_.submitted.notify_all();
   }
@@ -270,6 +273,41 @@ TEST_F(SchedulerTest, ABulkFillsTheBackendAtOnceInBundles) {
   expect_decoded(*push_bulk(400));
   EXPECT_GT(scheduler_->stats().largest_batch, 24U);
   EXPECT_LE(scheduler_->stats().largest_batch, 32U);
+}
+
+TEST_F(SchedulerTest, ALoneSlotIsWorkedByTheThreadThatWaitsForIt) {
+  start();
+  std::promise<void> release;
+  const std::shared_future<void> released = release.get_future();
+  std::latch all_busy(available_cores());
+  TaskGroup others(0);
+  for (unsigned i = 0; i < available_cores(); ++i) {
+    others.run([&] {
+      all_busy.count_down();
+      released.wait_for(10s);
+    });
+  }
+  all_busy.wait();
+  expect_decoded(*push_bulk(1));
+  EXPECT_EQ(script_.submitter.load(), std::this_thread::get_id());
+  release.set_value();
+}
+
+TEST_F(SchedulerTest, LoneSlotsFromManyThreadsAreEachDecodedOnce) {
+  constexpr unsigned kThreads = 3, kRounds = 30;
+  start();
+  std::vector<std::jthread> callers(kThreads);
+  for (auto& caller : callers) {
+    caller = std::jthread([this] {
+      for (unsigned round = 0; round < kRounds; ++round) {
+        const auto job = std::make_shared<FakeJob>();
+        scheduler_->wait(*scheduler_->push_bulk(std::array<Job*, 1>{job.get()}, job));
+        EXPECT_EQ(job->damage, "decoded");
+      }
+    });
+  }
+  callers.clear();
+  EXPECT_EQ(script_.submitted, kThreads * kRounds);
 }
 
 TEST_F(SchedulerTest, AStreamWaitsForABulkWithoutTheHostWaitingForTheDevice) {
