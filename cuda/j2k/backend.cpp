@@ -16,19 +16,33 @@ constexpr unsigned kBundleFrames = 16;
 static_assert(kBatchFrames * kBundleFrames <= 1 << 9, "BlockRef::frame has nine bits");
 /// The lanes' scratch gets one part in this many of the device budget, and frames the rest.
 constexpr unsigned kScratchShare = 4;
+/// Below this size, a copy of its own costs a codestream more than joining the bundle's.
+constexpr size_t kLeastDirectBytes = 256 << 10;
 
 /// What the frames of a bundle share: one copy to the device, and one block of memory there.
 struct Bundle {
   Upload upload;
-  Layout coefficients;
-  Pool::Block staged;
-  /// The upload, then each frame's coefficients.
-  Pool::Block memory;
+  /// What follows the upload: coefficients, and codestreams that are sent from where they lie.
+  Layout tail;
+  std::vector<std::pair<Slot<uint8_t>, Bytes>> direct;
+  Pool::Block staged, memory;
+
+  Slot<uint8_t> add_direct(Bytes pinned) {
+    return direct.emplace_back(tail.add<uint8_t>(pinned.size()), pinned).first;
+  }
 
   void stage(const Resources& resources) {
-    memory = resources.device->acquire(upload.size() + coefficients.size());
+    memory = resources.device->acquire(upload.size() + tail.size());
     staged = resources.pinned->acquire(upload.size());
     upload.stage(staged.get());
+  }
+
+  [[nodiscard]] uint8_t* tail_memory() const { return memory.get() + upload.size(); }
+
+  void send(cudaStream_t stream) const {
+    upload.send(memory.get(), stream);
+    for (const auto& [slot, bytes] : direct)
+      copy_to_device(slot.in(tail_memory()), bytes.data(), bytes.size(), stream);
   }
 };
 
@@ -40,25 +54,30 @@ struct Frame : Job::Work {
         census(BlockCensus::of(*plan)),
         bundle(std::move(shared)),
         output(job, resources),
-        codestream(bundle->upload.add(plan->codestream)),
+        is_direct(plan->codestream.size() >= kLeastDirectBytes &&
+                  is_pinned(*resources.context, plan->codestream)),
+        codestream(is_direct ? bundle->add_direct(plan->codestream)
+                             : bundle->upload.add(plan->codestream)),
         chunks(bundle->upload.add(plan->chunks)),
         blocks(bundle->upload.add(plan->blocks)),
         subbands(bundle->upload.add(plan->subbands)),
-        coefficients(bundle->coefficients.add<uint8_t>(plan->coefficient_bytes)) {}
+        coefficients(bundle->tail.add<uint8_t>(plan->coefficient_bytes)) {}
 
   static Frame& of(const Job* job) { return static_cast<Frame&>(*job->work); }
 
   /// Once the bundle is staged.
   [[nodiscard]] j2k::FrameView view() const {
     uint8_t* base = bundle->memory.get();
-    return {codestream.in(base), chunks.in(base), blocks.in(base), subbands.in(base),
-            coefficients.in(base + bundle->upload.size())};
+    uint8_t* tail = bundle->tail_memory();
+    return {codestream.in(is_direct ? tail : base), chunks.in(base), blocks.in(base),
+            subbands.in(base), coefficients.in(tail)};
   }
 
   j2k::JobPlan plan;
   BlockCensus census;
   std::shared_ptr<Bundle> bundle;
   FrameOutput output;
+  bool is_direct;
   Slot<uint8_t> codestream;
   Slot<j2k::Chunk> chunks;
   Slot<j2k::CodeBlock> blocks;
@@ -83,8 +102,7 @@ class J2kLane final : public StreamLane {
       const Bundle* sent = nullptr;
       for (const Job* job : batch) {
         const Bundle* bundle = Frame::of(job).bundle.get();
-        if (std::exchange(sent, bundle) != bundle)
-          bundle->upload.send(bundle->memory.get(), stream);
+        if (std::exchange(sent, bundle) != bundle) bundle->send(stream);
       }
     });
     stage(Stage::entropy, [&](cudaStream_t) { blocks_.enqueue(records, track()); });

@@ -90,6 +90,7 @@ PointerFacts describe_pointer(const void* address) {
                  "asking about a pointer");
   facts.is_on_device = type == CU_MEMORYTYPE_DEVICE;
   facts.is_managed = is_managed != 0;
+  facts.is_pinned = type == CU_MEMORYTYPE_HOST && !facts.is_managed;
   return facts;
 }
 

@@ -16,7 +16,7 @@ void pop_context() noexcept;
 
 /// All zero for memory that CUDA does not know.
 struct PointerFacts {
-  bool is_on_device = false, is_managed = false;
+  bool is_on_device = false, is_managed = false, is_pinned = false;
   void* context = nullptr;
   int device = 0;
   /// Of the allocation.

@@ -48,6 +48,14 @@ void copy_past_cache(uint8_t* target, std::span<const std::byte> source) {
 
 }  // namespace
 
+bool is_pinned(const Context& context, Bytes bytes) {
+  const ContextGuard guard(context);
+  const driver::PointerFacts facts = driver::describe_pointer(bytes.data());
+  const auto begin = reinterpret_cast<uintptr_t>(bytes.data());
+  return facts.is_pinned && begin >= facts.begin &&
+         begin + bytes.size() <= facts.begin + facts.size;
+}
+
 void Upload::stage(uint8_t* pinned) {
   staged_ = pinned;
   // One core copies a tenth of what the bus carries, so idle ones help with a large frame.

@@ -10,6 +10,9 @@
 
 namespace cudaintra::cuda {
 
+/// True if all of it is in one block of pinned memory, so that the device can fetch it from there.
+bool is_pinned(const Context& context, Bytes bytes);
+
 /// Host arrays that go to the device together, in one copy from pinned memory.
 class Upload {
  public:

@@ -1,6 +1,7 @@
 // Runs on the CPU, on the emulated GPU and on a real one.
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <thread>
 
 #include "codec/error.hpp"
@@ -458,6 +459,21 @@ TEST_P(CudaLibrary, NeitherAllocatesNorCopiesPixelsInSteadyState) {
   staged.memory = CUDAINTRA_MEMORY_HOST;
   check(cudaintra_submission_wait(submit(batch, {staged, staged}).get()));
   EXPECT_EQ(counter("host-copied-bytes"), kImages / 2 * (10 * 6 + 3 * 16 * 16));
+}
+
+TEST_P(CudaLibrary, APinnedInputIsUploadedFromWhereItLies) {
+  const std::vector images{make_j2k({512, 384}, 1), make_j2k({512, 384}, 2), make_j2k({10, 6}, 3)};
+  auto inputs = inputs_of(images);
+  std::vector<std::shared_ptr<void>> blocks;
+  for (auto& input : inputs) {
+    // The kernels read whole words, whatever the input's alignment.
+    auto* data = static_cast<uint8_t*>(blocks.emplace_back(allocate_pinned(input.size + 1)).get());
+    input.data = std::memcpy(data + 1, input.data, input.size);
+  }
+  const BatchPtr batch = read(inputs);
+  expect_sources(images, batch, submit(batch));
+  EXPECT_GT(counter("uploaded-bytes"), inputs[0].size + inputs[1].size);
+  EXPECT_LT(counter("pinned-bytes"), inputs[0].size);
 }
 
 TEST_P(CudaLibrary, StreamWaitDoesNotWaitForTheDevice) {

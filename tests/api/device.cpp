@@ -5,9 +5,13 @@
 namespace cudaintra::test {
 namespace {
 
-const cuda::Context& context() {
+const std::shared_ptr<cuda::Context>& shared_context() {
   static const auto* const kept = new auto(cuda::Context::primary(0));
-  return **kept;
+  return *kept;
+}
+
+const cuda::Context& context() {
+  return *shared_context();
 }
 
 }  // namespace
@@ -20,6 +24,10 @@ std::shared_ptr<uint8_t> allocate_on_device(size_t bytes, uint8_t fill) {
   cuda::check(cudaStreamSynchronize(nullptr), "filling");
   return {static_cast<uint8_t*>(memory),
           [](uint8_t* unused) { cuda::try_in(context(), [unused] { return cudaFree(unused); }); }};
+}
+
+std::shared_ptr<void> allocate_pinned(size_t bytes) {
+  return cuda::allocate_pinned(shared_context(), bytes);
 }
 
 Data download(const void* memory, size_t bytes) {

@@ -10,6 +10,7 @@ namespace cudaintra::test {
 
 /// In the primary context, and filled with `fill`.
 std::shared_ptr<uint8_t> allocate_on_device(size_t bytes, uint8_t fill);
+std::shared_ptr<void> allocate_pinned(size_t bytes);
 Data download(const void* memory, size_t bytes);
 /// Non-blocking.
 std::shared_ptr<void> make_device_stream();

@@ -17,9 +17,10 @@ from workloads import PACKAGED_PHOTO, WORKLOADS, make_frames
 
 DEFAULT_WORKLOADS = ["dcp-2k", "dcp-4k", "imf-uhd", "archive-hd", "scan-4k"]
 LIBRARY = "libcudaintra"
-# Each is a decoder property to set, but for the first.
+# Each is a decoder property to set, if any.
 VARIANTS = {
     "system-memory": None,
+    "pinned-input": None,
     "reduce": "reduce=1",
     "2gib": f"max-gpu-memory={2 << 30}",
     "stages": "time-stages=true",
@@ -162,35 +163,36 @@ class Benchmark:
         return options + [f"--set={pair}" for pair in settings]
 
     def time_and_check(
-        self, row: Row, frames: list[Path], memory: str, settings: list[str], checked: int
+        self, row: Row, frames: list[Path], checked: int, variant: str | None = None
     ) -> Result:
+        setting = VARIANTS[variant] if variant else None
+        settings = self.args.set + ([setting] if setting else [])
+        memory = "system" if variant == "system-memory" else self.memory
         program = "time-batch" if row.element == LIBRARY else "time-pipeline"
         options = [*self.our_options(row, memory, settings), f"--check={checked}"]
+        options += ["--input=pinned"] if variant == "pinned-input" else []
         result = self.time(program, frames, options, reduction(settings))
         row.failures += our_failures(result, WORKLOADS[row.workload], len(frames))
         return result
 
     def time_ours(self, row: Row, frames: list[Path]) -> None:
         checked = self.args.check or len(frames)
-        row.ours = self.time_and_check(row, frames, self.memory, self.args.set, checked)
+        row.ours = self.time_and_check(row, frames, checked)
 
     def variant_obstacle(self, row: Row, variant: str) -> str | None:
         if variant == "reduce":
             return "jxrlib cannot check it" if WORKLOADS[row.workload].codec == "jxr" else None
         if not self.on_gpu:
             return "it needs a GPU"
-        is_property = variant in ("2gib", "stages") and row.element == LIBRARY
-        return "it is a property of the elements" if is_property else None
+        needs_element = variant != "system-memory" and row.element == LIBRARY
+        return "it is for the elements" if needs_element else None
 
     def time_variants(self, row: Row, frames: list[Path]) -> None:
         for variant in dict.fromkeys(self.args.also):
             if obstacle := self.variant_obstacle(row, variant):
                 row.notes.append(f"skipped --also {variant}: {obstacle}")
                 continue
-            setting = VARIANTS[variant]
-            memory = self.memory if setting else "system"
-            settings = self.args.set + ([setting] if setting else [])
-            row.variants[variant] = self.time_and_check(row, frames, memory, settings, 2)
+            row.variants[variant] = self.time_and_check(row, frames, 2, variant)
 
     def time_bus(self, row: Row, frames: list[Path]) -> None:
         self.bus = self.bus or self.time("time-bus", frames[:1], [])

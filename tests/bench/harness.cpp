@@ -1,5 +1,6 @@
 #include "tests/bench/harness.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <stdexcept>
@@ -32,12 +33,25 @@ std::string Arguments::text(std::string_view name) const {
 Clip::Clip(const std::vector<std::string>& files) {
   if (files.empty()) throw std::runtime_error("no frames given; bench.py runs this program");
   for (const std::string& path : files) {
-    auto& frame = frames_.emplace_back(std::filesystem::file_size(path));
+    const auto owner = std::make_shared<std::vector<uint8_t>>(std::filesystem::file_size(path));
+    auto& frame = *owner;
+    owners_.push_back(owner);
+    frames_.emplace_back(frame);
     std::ifstream file(path, std::ios::binary);
     if (!file.read(reinterpret_cast<char*>(frame.data()), std::ssize(frame))) {
       throw std::runtime_error(concat("cannot read ", path));
     }
   }
+}
+
+Clip Clip::copied_with(Allocate allocate) const {
+  Clip copy;
+  for (const Bytes frame : frames_) {
+    auto* data = static_cast<uint8_t*>(copy.owners_.emplace_back(allocate(frame.size())).get());
+    std::ranges::copy(frame, data);
+    copy.frames_.emplace_back(data, frame.size());
+  }
+  return copy;
 }
 
 int run_program(int argc, char** argv, void (*program)(const Arguments&, const Clip&)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <iostream>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,8 +35,14 @@ class Clip {
   [[nodiscard]] size_t size() const { return frames_.size(); }
   [[nodiscard]] Bytes frame(size_t number) const { return frames_[number % size()]; }
 
+  using Allocate = std::shared_ptr<void> (*)(size_t bytes);
+  [[nodiscard]] Clip copied_with(Allocate allocate) const;
+
  private:
-  std::vector<std::vector<uint8_t>> frames_;
+  Clip() = default;
+
+  std::vector<Bytes> frames_;
+  std::vector<std::shared_ptr<void>> owners_;
 };
 
 /// One line of the result that `bench.py` reads.

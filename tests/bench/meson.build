@@ -43,8 +43,13 @@ pipeline_dep = declare_dependency(
   link_with: static_library('bench_pipeline', 'pipeline.cpp', dependencies: pipeline_deps),
 )
 
+bench_cuda_deps = []
+if have_cuda
+  bench_cuda_deps += declare_dependency(compile_args: '-DCUDAINTRA_HAVE_CUDA', dependencies: cudart_dep)
+endif
+
 bench_programs = [
-  executable('time-pipeline', 'time_pipeline.cpp', dependencies: pipeline_dep),
+  executable('time-pipeline', 'time_pipeline.cpp', dependencies: [pipeline_dep, bench_cuda_deps]),
   executable('time-playback', 'time_playback.cpp', dependencies: pipeline_dep),
   executable('time-cpu-library', 'time_cpu_library.cpp', dependencies: bench_dep),
 ]
@@ -55,7 +60,7 @@ endif
 nvjpeg2k_dep = dependency('nvjpeg2k', method: 'pkg-config', required: false, include_type: 'system')
 if have_cuda and nvjpeg2k_dep.found()
   bench_programs += executable('time-nvjpeg2k', 'time_nvjpeg2k.cpp',
-    dependencies: [bench_dep, nvjpeg2k_dep, cudart_dep])
+    dependencies: [bench_dep, nvjpeg2k_dep, bench_cuda_deps])
 endif
 subdir('batch')
 alias_target('bench-programs', bench_programs)

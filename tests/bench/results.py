@@ -101,6 +101,7 @@ def variant_cells(row: Row) -> dict[str, str]:
         "To system memory, fps": figure(system, "fps"),
         "PCIe ceiling, fps": number(row.bus_fps) if row.bus_fps else "",
         "Share of the lesser of that and our rate": share,
+        "From pinned input, fps": figure(row.variants.get("pinned-input"), "fps"),
         "`reduce=1`, fps": figure(row.variants.get("reduce"), "fps"),
         "In 2 GiB, fps": figure(row.variants.get("2gib"), "fps"),
         **{

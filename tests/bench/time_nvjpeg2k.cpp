@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
-#include <cstring>
 #include <deque>
 #include <memory>
 #include <stdexcept>
@@ -14,6 +13,7 @@
 #include "codec/error.hpp"
 #include "tests/bench/cpu_library.hpp"
 #include "tests/bench/harness.hpp"
+#include "tests/bench/input_memory.hpp"
 #include "tests/bench/owned.hpp"
 #include "tests/bench/timing.hpp"
 
@@ -52,29 +52,17 @@ using Parsed = Owned<nvjpeg2kStream, nvjpeg2kStreamDestroy>;
 using Stream = Owned<CUstream_st, cudaStreamDestroy>;
 using Event = Owned<CUevent_st, cudaEventDestroy>;
 using DeviceMemory = Owned<void, cudaFree>;
-using PinnedMemory = Owned<void, cudaFreeHost>;
 
-/// Hands out the clip's frames in turn, from pinned copies or from where our decoder gets them.
+/// Hands out the clip's frames in turn.
 class Source {
  public:
-  Source(const Clip& clip, bool pinned) : clip_(clip) {
-    for (size_t i = 0; pinned && i < clip.size(); ++i) {
-      const Bytes frame = clip.frame(i);
-      copies_.push_back(create<PinnedMemory>(
-          "pin a frame", [&](void** out) { return cudaMallocHost(out, frame.size()); }));
-      std::memcpy(copies_.back().get(), frame.data(), frame.size());
-    }
-  }
+  explicit Source(Clip clip) : clip_(std::move(clip)) {}
 
   size_t next() { return next_++ % clip_.size(); }
-  [[nodiscard]] Bytes frame(size_t index) const {
-    if (copies_.empty()) return clip_.frame(index);
-    return {static_cast<const uint8_t*>(copies_[index].get()), clip_.frame(index).size()};
-  }
+  [[nodiscard]] Bytes frame(size_t index) const { return clip_.frame(index); }
 
  private:
-  const Clip& clip_;
-  std::vector<PinnedMemory> copies_;
+  Clip clip_;
   std::atomic<size_t> next_ = 0;
 };
 
@@ -195,8 +183,8 @@ struct Setup {
 
 class Peer {
  public:
-  Peer(const Clip& clip, bool pinned)
-      : library_(create<Library>("start", nvjpeg2kCreateSimple)), source_(clip, pinned) {
+  explicit Peer(Clip clip)
+      : library_(create<Library>("start", nvjpeg2kCreateSimple)), source_(std::move(clip)) {
     check(nvjpeg2kSetDeviceMemoryPadding(kAllocationPadding, library_.get()), "set its padding");
     check(nvjpeg2kSetPinnedMemoryPadding(kAllocationPadding, library_.get()), "set its padding");
   }
@@ -267,7 +255,7 @@ int version(libraryPropertyType part) {
 void time_nvjpeg2k(const Arguments& arguments, const Clip& clip) {
   // With the default of 8, streams share hardware queues and wait for each other.
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
-  Peer peer(clip, arguments.text("input") == "pinned");
+  Peer peer(in_input_memory(arguments, clip));
   const Setup setup = peer.fastest(arguments.all("threads"), arguments.all("streams"));
   report("name", concat("nvJPEG2000 ", version(MAJOR_VERSION), '.', version(MINOR_VERSION), '.',
                         version(PATCH_LEVEL)));

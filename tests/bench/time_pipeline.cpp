@@ -1,4 +1,5 @@
 // Times one of our elements at full speed.
+#include "tests/bench/input_memory.hpp"
 #include "tests/bench/pipeline.hpp"
 
 namespace cudaintra::bench {
@@ -13,7 +14,8 @@ void report_stages(Pipeline& pipeline) {
   }
 }
 
-void time_pipeline(const Arguments& arguments, const Clip& clip) {
+void time_pipeline(const Arguments& arguments, const Clip& frames) {
+  const Clip clip = in_input_memory(arguments, frames);
   gst_init(nullptr, nullptr);
   Meter meter;
   Pipeline pipeline(arguments, clip, meter);

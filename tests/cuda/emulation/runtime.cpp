@@ -25,7 +25,7 @@ namespace {
 
 thread_local std::vector<void*> pushed_contexts;
 
-/// The device's allocations, by their addresses.
+/// The device and pinned allocations, by their addresses.
 struct Heap {
   std::mutex mutex;
   std::map<uintptr_t, cudaintra::cuda::driver::PointerFacts> blocks;
@@ -123,23 +123,29 @@ cudaError_t cudaMalloc(void** data, size_t size) {
   if (device().device_bytes + size > device().capacity) return cudaErrorMemoryAllocation;
   *data = allocate(size);
   const auto begin = reinterpret_cast<uintptr_t>(*data);
-  heap().blocks[begin] = {true, false, pushed_contexts.back(), 0, begin, size};
+  heap().blocks[begin] = {true, false, false, pushed_contexts.back(), 0, begin, size};
   const uint64_t held = device().device_bytes += size;
   if (held > device().peak_device_bytes) device().peak_device_bytes = held;
   return cudaSuccess;
 }
 
 cudaError_t cudaFree(void* data) {
-  const std::lock_guard lock(heap().mutex);
-  device().device_bytes -= heap().blocks.extract(reinterpret_cast<uintptr_t>(data)).mapped().size;
+  device().device_bytes -= cudaintra::cuda::driver::describe_pointer(data).size;
   return cudaFreeHost(data);
 }
 
 cudaError_t cudaHostAlloc(void** data, size_t size, unsigned /*flags*/) {
-  return call([&] { *data = allocate(size); });
+  return call([&] {
+    *data = allocate(size);
+    const auto begin = reinterpret_cast<uintptr_t>(*data);
+    const std::lock_guard lock(heap().mutex);
+    heap().blocks[begin] = {false, false, true, pushed_contexts.back(), 0, begin, size};
+  });
 }
 
 cudaError_t cudaFreeHost(void* data) {
+  const std::lock_guard lock(heap().mutex);
+  heap().blocks.erase(reinterpret_cast<uintptr_t>(data));
   std::free(data);
   return enter_call();
 }
