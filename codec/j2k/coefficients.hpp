@@ -15,13 +15,17 @@ HOST_DEVICE uint32_t undo_roi_shift(uint64_t magnitude, unsigned shift) {
   return static_cast<uint32_t>(magnitude >> shift) | (loses_bits ? 1 : 0);
 }
 
+HOST_DEVICE uint8_t* first_sample(const CodeBlock& block, const Subband& subband,
+                                  uint8_t* coefficients) {
+  return coefficients + subband.plane.offset + (size_t{block.position} << (subband.narrow ? 1 : 2));
+}
+
 /// Writes a block's samples in the form that its subband holds them.
 class CoefficientWriter {
  public:
   HOST_DEVICE CoefficientWriter(const CodeBlock& block, const Subband& subband,
                                 uint8_t* coefficients)
-      : first_(coefficients + subband.plane.offset +
-               (size_t{block.position} << (subband.narrow ? 1 : 2))),
+      : first_(first_sample(block, subband, coefficients)),
         stride_(subband.plane.stride),
         step_(subband.step),
         width_(block.width),

@@ -17,7 +17,7 @@ struct BlockLaunch {
   uint32_t blocks_per_warp = 0;
   /// A multiple of kWarpsPerGroup.
   uint32_t warps = 0;
-  /// So many bytes for each slot; a multiple of eight.
+  /// So many bytes for each slot; a multiple of 16.
   uint8_t* scratch = nullptr;
   size_t scratch_per_slot = 0;
   /// Zero at the start: the shares taken, and for each frame whether a block is damaged.

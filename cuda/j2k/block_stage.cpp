@@ -23,7 +23,7 @@ BlockLaunch size_launch(const BlockCensus::Coder& coded, uint32_t empty_blocks,
   BlockLaunch work;
   work.blocks = coded.blocks + empty_blocks;
   work.coded_blocks = coded.blocks;
-  work.scratch_per_slot = round_up(coded.scratch_bytes, 8);
+  work.scratch_per_slot = round_up(coded.scratch_bytes, 16);
   const uint64_t group_bytes =
       std::max<size_t>(kLanes * work.scratch_per_slot, 1) * BlockLaunch::kWarpsPerGroup;
   const uint64_t affordable =

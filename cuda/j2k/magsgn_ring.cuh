@@ -39,20 +39,25 @@ class MagSgnRing {
   }
 
  private:
-  /// Bytes before the stream are zeros, and those after it 0xFF.
   [[nodiscard]] __device__ uint32_t load_word() const {
-    if (next_ >= end_) return 0xFFFFFFFF;
-    uint32_t word = load<uint32_t>(codestream_ + next_);
+    return next_ < end_ ? load<uint32_t>(codestream_ + next_) : 0xFFFFFFFF;
+  }
+
+  /// Bytes before the stream are zeros, and those after it 0xFF.
+  __device__ uint32_t next_word() {
+    uint32_t word = ahead_;
+    if (next_ >= end_) return word;
+    // Not done on loading, which would then have to wait for the word.
     if (next_ < begin_) word &= 0xFFFFFFFF << 8 * (begin_ - next_);
     if (end_ - next_ < 4) word |= 0xFFFFFFFF << 8 * (end_ - next_);
+    next_ += 4 * kWarpSize;
+    ahead_ = load_word();
     return word;
   }
 
   /// Adds a word from each lane.
   __device__ void refill() {
-    uint32_t word = ahead_;
-    next_ += next_ < end_ ? 4 * kWarpSize : 0;
-    ahead_ = load_word();
+    uint32_t word = next_word();
 
     // A byte after 0xFF loses its top bit. Each set bit of `stuffed` is such a bit.
     const uint32_t left = warp::from_left(word);

@@ -67,8 +67,18 @@ __device__ inline uint32_t lanes_with_same(uint32_t value) {
 __device__ inline uint32_t running_sum(uint32_t value) {
   UNROLL
   for (int distance = 1; distance < kWarpSize; distance *= 2) {
+#ifdef __CUDA_ARCH__
+    // The shuffle itself can tell whether there is such a lane, which halves the instructions.
+    asm volatile(
+        "{ .reg .b32 earlier; .reg .pred exists;"
+        "shfl.sync.up.b32 earlier|exists, %0, %1, 0, 0xFFFFFFFF;"
+        "@exists add.u32 %0, %0, earlier; }"
+        : "+r"(value)
+        : "r"(distance));
+#else
     const uint32_t earlier = from_left(value, distance);
     if (lane() >= distance) value += earlier;
+#endif
   }
   return value;
 }

@@ -86,6 +86,17 @@ TEST_F(HtStreams, DeepSamplesAndTheWidestBlocksAreExact) {
   }
 }
 
+/// Kernels keep two samples in a word where they fit, so these depths lie on both sides of that.
+TEST_F(HtStreams, TheLargestCoefficientsOfEachDepthAreExact) {
+  for (uint8_t depth = 10; depth <= 16; ++depth) {
+    Picture source = make_source({136, 24, 1, {depth}}, depth);
+    Dice dice(depth);
+    for (int32_t& value : source[0].values) value = dice.one_in(2) ? 1 : (1 << depth) - 1;
+    const Data stream = ojph_encode(source, "-reversible true -num_decomps 1");
+    EXPECT_TRUE(samples_match(decode(TestJob::make(stream))[0], source[0])) << int{depth};
+  }
+}
+
 /// The extreme samples fill MagSgn with ones, and so with stuffed bytes.
 TEST_F(HtStreams, StuffedBytesAreRemoved) {
   Picture source = make_source({128, 32, 1, {16}}, 2);

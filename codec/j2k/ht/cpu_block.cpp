@@ -10,8 +10,6 @@
 namespace cudaintra::j2k::ht {
 namespace {
 
-constexpr size_t kMostQuads = 4096 / 4;
-
 /// A block's MagSgn bits with the stuffing removed, so that reading them needs no branch.
 class MagSgnBits {
  public:
@@ -42,7 +40,7 @@ class MagSgnBits {
   }
 
  private:
-  static constexpr size_t kMostBits = kMostQuads * 4 * 32;
+  static constexpr size_t kMostBits = size_t{kMostQuads} * 4 * 32;
   size_t end_ = 0;
   uint8_t bytes_[kMostBits / 8 + 32];
 };
@@ -182,7 +180,7 @@ class MagnitudeDecoder {
 bool decode_block(const FrameView& frame, const CodeBlock& block) {
   static constexpr VlcTables kTables = make_vlc_tables();
   // Three bytes for each quad.
-  Quad memory[kMostQuads * 3 / 2];
+  alignas(QuadRun) Quad memory[kMostQuads * 3 / 2];
   uint32_t scratch[kRowWords];
   const QuadGrid grid(block, reinterpret_cast<uint8_t*>(memory));
   return with_wide_vectors([&] {

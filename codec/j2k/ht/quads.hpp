@@ -20,25 +20,59 @@ struct Quad {
   [[nodiscard]] HOST_DEVICE int residual() const { return word >> 8; }
 };
 
+inline constexpr int kMostQuads = 4096 / 4;
+
+/// The most quads that a kernel moves with one instruction, as a word for each pair.
+inline constexpr int kRunQuads = 8;
+using QuadRun = Vector<uint32_t, kRunQuads / 2>;
+
 /// A block's quads in raster order, and for each a byte of what the refinement passes decode.
 struct QuadGrid {
-  /// `memory` has `bytes_needed`, aligned to a word.
+  /// `memory` has `bytes_needed`, aligned for a QuadRun.
   HOST_DEVICE QuadGrid(const CodeBlock& block, uint8_t* memory)
       : across(ceil_div<int>(block.width, 2)),
         down(ceil_div<int>(block.height, 2)),
         stride(round_up(across, 2)),
         quads(reinterpret_cast<Quad*>(memory)),
-        refinements(memory + sizeof(Quad) * stride * down) {}
+        refinements(memory + sizeof(QuadRun) * runs()) {}
 
   static size_t bytes_needed(const CodeBlock& block) {
     const size_t count = size_t{2} * ceil_div<int>(block.width, 4) * ceil_div<int>(block.height, 2);
-    return count * (sizeof(Quad) + (block.passes > 1 ? 1 : 0));
+    return round_up(count, kRunQuads) * sizeof(Quad) + (block.passes > 1 ? count : 0);
   }
+
+  [[nodiscard]] HOST_DEVICE int runs() const { return ceil_div(stride * down, kRunQuads); }
 
   int across, down, stride;
   Quad* quads;
   /// Bits 3..0 are the next magnitude bit; bits 7..4 the sign, if that bit is a sample's first.
   uint8_t* refinements;
+};
+
+/// Writes pairs of quads in turn, `kPairs` at once. Each lane of a warp writes another block, and
+/// such a store costs the same however little it holds.
+template <int kPairs>
+class PairWriter {
+ public:
+  HOST_DEVICE explicit PairWriter(Quad* quads) : next_(quads) {}
+
+  HOST_DEVICE void add(uint32_t pair) {
+    UNROLL
+    for (int i = 1; i < kPairs; ++i) pending_.at[i - 1] = pending_.at[i];
+    pending_.at[kPairs - 1] = pair;
+    if (++count_ % kPairs != 0) return;
+    store(next_, pending_);
+    next_ += ptrdiff_t{2} * kPairs;
+  }
+
+  HOST_DEVICE void finish() {
+    while (count_ % kPairs != 0) add(0);
+  }
+
+ private:
+  Quad* next_;
+  Vector<uint32_t, kPairs> pending_{};
+  unsigned count_ = 0;
 };
 
 /// Words of QuadDecoder's scratch: a bit for each of up to 1024 columns, and a word past them.
@@ -48,14 +82,15 @@ inline constexpr int kRowWords = 1024 / 32 + 1;
 template <int kStride>
 class QuadDecoder {
  public:
-  HOST_DEVICE QuadDecoder(const Cleanup& cleanup, const VlcTables& tables, uint32_t* scratch)
-      : mel_(cleanup), vlc_(cleanup), tables_(tables), above_(scratch) {}
+  HOST_DEVICE QuadDecoder(const Cleanup& cleanup, const VlcTables& tables, uint32_t* scratch,
+                          Quad* quads)
+      : mel_(cleanup), vlc_(cleanup), tables_(tables), above_(scratch), pairs_(quads) {}
 
-  HOST_DEVICE void decode(const QuadGrid& grid) {
-    above(ceil_div(grid.across, kQuadsPerWord)) = 0;
-    decode_row<true>(grid.quads, grid.across);
-    for (int y = 1; y < grid.down; ++y)
-      decode_row<false>(grid.quads + y * grid.stride, grid.across);
+  HOST_DEVICE void decode(int across, int down) {
+    above(ceil_div(across, kQuadsPerWord)) = 0;
+    decode_row<true>(across);
+    for (int y = 1; y < down; ++y) decode_row<false>(across);
+    pairs_.finish();
   }
 
  private:
@@ -65,7 +100,7 @@ class QuadDecoder {
   [[nodiscard]] HOST_DEVICE uint32_t& above(int word) const { return above_[word * kStride]; }
 
   template <bool kFirst>
-  HOST_DEVICE void decode_row(Quad* quads, int across) {
+  HOST_DEVICE void decode_row(int across) {
     QuadCode left{};
     uint32_t corner = 0;
     for (int first = 0; first < across; first += kQuadsPerWord) {
@@ -75,6 +110,7 @@ class QuadDecoder {
           kFirst ? 0 : corner | uint64_t{above(word)} << 1 | uint64_t{above(word + 1)} << 33;
       corner = north >> 32 & 1;
       uint32_t bottoms = 0;
+      mel_.top_up();
       NO_UNROLL
       for (int x = first; x < lesser(first + kQuadsPerWord, across); x += 2, north >>= 4) {
         // A pair takes at most 30 bits, but for the rare extensions.
@@ -87,10 +123,8 @@ class QuadDecoder {
                                  : QuadCode{};
         left = two;
         bottoms |= (one.bottom() | two.bottom() << 2) << 2 * (x - first);
-        const uint32_t words =
-            one.quad() | two.quad() << 16 | read_residuals<kFirst>(rest >> two.length(), one, two);
-        store(quads + x, Vector<Quad, 2>{{{static_cast<uint16_t>(words)},
-                                          {static_cast<uint16_t>(words >> 16)}}});
+        pairs_.add(one.quad() | two.quad() << 16 |
+                   read_residuals<kFirst>(rest >> two.length(), one, two));
       }
       above(word) = bottoms;
     }
@@ -131,6 +165,7 @@ class QuadDecoder {
   VlcBits vlc_;
   const VlcTables& tables_;
   uint32_t* above_;
+  PairWriter<kStride == 1 ? 1 : kRunQuads / 2> pairs_;
 };
 
 }  // namespace cudaintra::j2k::ht

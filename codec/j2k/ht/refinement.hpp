@@ -121,9 +121,9 @@ HOST_DEVICE bool decode_quads(const FrameView& frame, const CodeBlock& block, co
                               const VlcTables& tables, uint32_t* scratch) {
   const Cleanup cleanup(frame.codestream, frame.chunks[block.first_chunk]);
   if (cleanup.is_valid) {
-    QuadDecoder<kStride>(cleanup, tables, scratch).decode(grid);
+    QuadDecoder<kStride>(cleanup, tables, scratch, grid.quads).decode(grid.across, grid.down);
   } else {
-    for (int i = 0; i < grid.stride * grid.down; ++i) grid.quads[i] = {0};
+    for (int i = 0; i < grid.runs() * kRunQuads; ++i) grid.quads[i] = {0};
   }
   if (block.passes > 1) {
     const bool is_causal =

@@ -191,7 +191,12 @@ class VlcBits : public BackwardBits<AlignedVlc> {
 class MelDecoder {
  public:
   HOST_DEVICE explicit MelDecoder(const Cleanup& cleanup)
-      : cleanup_(cleanup), next_(cleanup.prefix) {}
+      : cleanup_(cleanup), next_(cleanup.prefix), ahead_(load_byte()) {}
+
+  /// Optional. The lanes of a warp call this together, so that they seldom wait for a byte alone.
+  HOST_DEVICE void top_up() {
+    if (count_ <= 24) add_byte();
+  }
 
   HOST_DEVICE bool symbol() {
     if (run_ == 0) read_run();
@@ -219,20 +224,24 @@ class MelDecoder {
     }
   }
 
+  [[nodiscard]] HOST_DEVICE uint32_t load_byte() const {
+    return next_ + 1 < cleanup_.length ? cleanup_.byte(next_) : 0xFF;
+  }
+
   HOST_DEVICE void add_byte() {
     // The twelve bits that give the suffix's length count as ones.
-    const bool is_inside = next_ + 1 < cleanup_.length;
-    const uint32_t byte =
-        is_inside ? cleanup_.byte(next_) | (next_ + 2 == cleanup_.length ? 15 : 0) : 0xFF;
+    const uint32_t byte = ahead_ | (next_ + 2 == cleanup_.length ? 15 : 0);
     const int count = after_ff_ ? 7 : 8;
     bits_ = bits_ << count | (byte & ((1U << count) - 1));
     count_ += count;
     after_ff_ = byte == 0xFF;
     ++next_;
+    ahead_ = load_byte();
   }
 
   Cleanup cleanup_;
-  uint32_t next_;
+  /// A byte is loaded one turn before it is needed, from `next_`.
+  uint32_t next_, ahead_;
   uint32_t bits_ = 0;
   int count_ = 0;
   bool after_ff_ = false;
