@@ -1,5 +1,7 @@
 #include "codec/jxr/highpass_decoder.hpp"
 
+#include "codec/wide_vectors.hpp"
+
 namespace cudaintra::jxr {
 namespace {
 
@@ -81,7 +83,9 @@ void HighpassDecoder::decode(const HighpassInput& input, uint32_t x, Macroblock*
   const Direction direction = highpass_direction(plane_, components);
   AdaptiveScan& scan = direction == Direction::top ? vertical_ : horizontal_;
   for (unsigned i = 0; i < plane_.components; ++i) {
-    const uint32_t present = decode_component(input, i, patterns[i], scan);
+    // For the shifts that come with AVX2, which take their count from any register.
+    const uint32_t present =
+        with_wide_vectors([&] { return decode_component(input, i, patterns[i], scan); });
     if (present == 0) continue;
     move_blocks(
         predict_highpass(direction, plane_.blocks_across(i), plane_.blocks(i), present, blocks_),

@@ -13,7 +13,10 @@ namespace {
 bool shares_context = false;
 GstContext* shared_context = nullptr;
 
-constexpr GstClockTime kTimeoutNs = std::chrono::nanoseconds(kTimeout).count();
+std::chrono::nanoseconds timeout() {
+  const char* seconds = g_getenv("CUDAINTRA_TEST_TIMEOUT");
+  return std::chrono::seconds(seconds != nullptr ? std::stoi(seconds) : 30);
+}
 
 std::string take_text(char* text) {
   std::string copy = text != nullptr ? text : "";
@@ -130,7 +133,7 @@ Ref<GstBuffer> to_sample(Bytes bytes, size_t index) {
 }
 
 bool eventually(const std::function<bool()>& condition) {
-  const auto deadline = std::chrono::steady_clock::now() + kTimeout;
+  const auto deadline = std::chrono::steady_clock::now() + timeout();
   while (!condition()) {
     if (std::chrono::steady_clock::now() > deadline) return false;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -252,7 +255,8 @@ void Pipeline::stop(GstState state) const {
 bool Pipeline::pause() const {
   prepare_playbin(pipeline_);
   gst_element_set_state(pipeline_, GST_STATE_PAUSED);
-  return gst_element_get_state(pipeline_, nullptr, nullptr, kTimeoutNs) == GST_STATE_CHANGE_SUCCESS;
+  return gst_element_get_state(pipeline_, nullptr, nullptr, timeout().count()) ==
+         GST_STATE_CHANGE_SUCCESS;
 }
 
 bool Pipeline::seek(GstClockTime start, double rate, GstClockTime stop) const {
@@ -293,7 +297,8 @@ Output Pipeline::pull(const char* sink) {
 }
 
 Output Pipeline::pull_preroll() const {
-  return take_output(gst_app_sink_try_pull_preroll(GST_APP_SINK(element("out")), kTimeoutNs));
+  return take_output(
+      gst_app_sink_try_pull_preroll(GST_APP_SINK(element("out")), timeout().count()));
 }
 
 std::vector<Output> Pipeline::pull_all(const char* sink) {
@@ -313,7 +318,7 @@ std::vector<Output> Pipeline::run(const Clip& clip) {
 
 bool Pipeline::wait_for_end() {
   std::unique_lock lock(mutex_);
-  EXPECT_TRUE(changed_.wait_for(lock, kTimeout, [this] { return ended_ || !errors_.empty(); }));
+  EXPECT_TRUE(changed_.wait_for(lock, timeout(), [this] { return ended_ || !errors_.empty(); }));
   return ended_ && errors_.empty();
 }
 

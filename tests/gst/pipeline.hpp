@@ -1,4 +1,5 @@
-// Runs real pipelines for the element tests. No call waits longer than kTimeout.
+// Runs real pipelines for the element tests. No call waits longer than 30 seconds, or as many as
+// CUDAINTRA_TEST_TIMEOUT says.
 #pragma once
 
 #include <gst/app/app.h>
@@ -19,7 +20,6 @@ namespace cudaintra::test {
 
 using gst::Ref;
 
-inline constexpr std::chrono::seconds kTimeout{30};
 inline constexpr GstClockTime kFramePeriod = 40 * GST_MSECOND;
 inline constexpr const char* kFramedCaps = "image/x-jpc, framerate=25/1";
 
@@ -60,7 +60,7 @@ Ref<GstBuffer> to_buffer(Bytes bytes);
 /// Stamped as frame `index` of a 25 fps stream.
 Ref<GstBuffer> to_sample(Bytes bytes, size_t index);
 
-/// Polls. False after kTimeout.
+/// Polls. False after the timeout.
 bool eventually(const std::function<bool()>& condition);
 /// A field of the element's `stats`.
 uint64_t stat_of(GstElement* element, const char* name);
