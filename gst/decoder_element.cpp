@@ -1,6 +1,7 @@
 // The GObject side of every decoder.
 #include "gst/decoder_element.hpp"
 
+#include <atomic>
 #include <functional>
 #include <mutex>
 #include <stdexcept>
@@ -18,6 +19,8 @@ namespace {
 struct State {
   std::unique_ptr<Processor> processor;
   GstPadChainFunction base_chain = nullptr;
+  /// In decodebin3 with no usable GPU: the element does nothing but refuse caps.
+  std::atomic<bool> declines = false;
 
   /// Guards what follows. The streaming threads use the session without it, since it is replaced
   /// only while the pads are inactive.
@@ -116,13 +119,12 @@ void tell_queue(void* element, Method method, Arguments... arguments) {
   if (state.session) std::invoke(method, state.session->queue(), arguments...);
 }
 
-/// Before 1.24, decodebin3 lets a candidate's error end the pipeline instead of trying the next.
-bool is_on_trial_in_old_decodebin(GstElement* element) {
-  const GstObject* parent = GST_OBJECT_PARENT(element);
-  guint major = 0, minor = 0, micro = 0, nano = 0;
-  gst_version(&major, &minor, &micro, &nano);
-  return minor < 24 && parent != nullptr &&
-         std::string_view(G_OBJECT_TYPE_NAME(parent)) == "GstDecodebin3";
+/// decodebin3 tries the next decoder after a refusal of caps. An error can end the pipeline
+/// instead: always before 1.24, and since then if the bin's own change of state reaches the element
+/// first.
+bool is_in_decodebin3(GstElement* element) {
+  g_autoptr(GstObject) parent = gst_element_get_parent(element);
+  return parent != nullptr && std::string_view(G_OBJECT_TYPE_NAME(parent)) == "GstDecodebin3";
 }
 
 // Not the base class's `open`, which would follow the reason with an error that gives none.
@@ -134,11 +136,12 @@ bool open_processor(GstElement* element) {
   } catch (const std::exception& error) {
     processor.close();
     const std::string text = concat("No usable GPU: ", error.what());
-    if (is_on_trial_in_old_decodebin(element)) {
-      post_warning(element, text);
-    } else {
-      post_error(element, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND, text);
+    if (is_in_decodebin3(element)) {
+      GST_WARNING_OBJECT(element, "%s", text.c_str());
+      state_of(element).declines = true;
+      return true;
     }
+    post_error(element, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NOT_FOUND, text);
     return false;
   }
 }
@@ -146,6 +149,10 @@ bool open_processor(GstElement* element) {
 GstStateChangeReturn change_state(GstElement* element, GstStateChange transition) {
   if (transition == GST_STATE_CHANGE_NULL_TO_READY && !open_processor(element)) {
     return GST_STATE_CHANGE_FAILURE;
+  }
+  if (state_of(element).declines) {
+    state_of(element).declines = transition != GST_STATE_CHANGE_READY_TO_NULL;
+    return GST_STATE_CHANGE_SUCCESS;
   }
   // Deactivating the pads waits for both streaming threads.
   if (transition == GST_STATE_CHANGE_PAUSED_TO_READY) tell_queue(element, &OutputQueue::close);
@@ -219,6 +226,10 @@ bool answer_context_query(GstVideoDecoder* decoder, GstQuery* query) {
 }
 
 gboolean sink_query(GstVideoDecoder* decoder, GstQuery* query) {
+  if (GST_QUERY_TYPE(query) == GST_QUERY_ACCEPT_CAPS && state_of(decoder).declines) {
+    gst_query_set_accept_caps_result(query, FALSE);
+    return TRUE;
+  }
   if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) session_of(decoder).drain_unlocked();
   return answer_context_query(decoder, query) || base_decoder_class().sink_query(decoder, query);
 }

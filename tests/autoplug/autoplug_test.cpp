@@ -56,6 +56,9 @@ TEST(Ranks, AreAboveTheStockElements) {
 
 class Container : public testing::TestWithParam<std::string> {
  protected:
+  /// More than playbin3 queues on preroll: it may remove a decoder that has finished.
+  static constexpr size_t kFrames = 8;
+
   /// Bare frames state no rate.
   static int rate() { return GetParam() == "j2c" ? 24 : 25; }
   static GstClockTime time_of(size_t frame) { return frame * GST_SECOND / rate(); }
@@ -89,11 +92,11 @@ TEST_P(Container, RoundTripsTenBit422) {
 
 TEST_P(Container, RoundTripsHtj2k) {
   NEED_OPENJPH();
-  expect_exact(make_ht_clip(3));
+  expect_exact(make_ht_clip(kFrames));
 }
 
 TEST_P(Container, MayHoldJp2Files) {
-  expect_exact(make_clip(3, {.depth = 10, .chroma_dx = 2, .jp2 = true}));
+  expect_exact(make_clip(kFrames, {.depth = 10, .chroma_dx = 2, .jp2 = true}));
 }
 
 TEST_P(Container, SeeksAndSteps) {
@@ -289,9 +292,7 @@ TEST(Autoplug, LosesOnlyADamagedFrame) {
       if (pictures.size() == clip.size()) pictures.erase(pictures.begin() + 2);
       clip.erase(clip.begin() + 2);
       EXPECT_EQ(pictures, pictures_of(clip));
-      std::vector<std::string> warnings = player.warnings();
-      std::erase_if(warnings, [](const auto& text) { return text.starts_with("No usable GPU"); });
-      EXPECT_TRUE(is_one_message_with(warnings, "Frame 2 "));
+      EXPECT_TRUE(is_one_message_with(player.warnings(), "Frame 2 "));
     }
   }
 }

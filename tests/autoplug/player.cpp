@@ -17,7 +17,10 @@ std::vector<std::string> parsers_and_decoders(GstElement* bin) {
       static_cast<std::vector<std::string>*>(found)->emplace_back(GST_OBJECT_NAME(factory));
     }
   };
-  gst_iterator_foreach(elements, visit, &names);
+  while (gst_iterator_foreach(elements, visit, &names) == GST_ITERATOR_RESYNC) {
+    names.clear();
+    gst_iterator_resync(elements);
+  }
   std::ranges::sort(names);
   // Before 1.24, playbin3 may parse twice.
   names.erase(std::ranges::unique(names).begin(), names.end());
@@ -35,8 +38,9 @@ std::string describe_playbin() {
 
 Player::Player(const std::string& bin, const std::string& path)
     : Pipeline(bin == "playbin3" ? describe_playbin()
-                                 : "filesrc name=file " + bin +
-                                       " name=bin ! video/x-raw ! appsink name=out sync=false") {
+                                 : "filesrc name=file " + bin + " name=bin bin." +
+                                       (bin == "decodebin3" ? "video_0" : "") +
+                                       " ! video/x-raw ! appsink name=out sync=false") {
   if (bin == "playbin3") {
     g_autofree char* uri = gst_filename_to_uri(path.c_str(), nullptr);
     g_object_set(this->bin(), "uri", uri, nullptr);

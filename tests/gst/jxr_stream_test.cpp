@@ -73,8 +73,7 @@ TEST(JxrAutoplugging, EveryRealFileBecomesAPng) {
     EXPECT_EQ(GST_READ_UINT32_BE(&png[16]), file.width);
     EXPECT_EQ(GST_READ_UINT32_BE(&png[20]), file.height);
     for (const std::string& warning : pipeline.warnings()) {
-      EXPECT_TRUE(warning.find("ICC") != std::string::npos || warning.starts_with("No usable GPU"))
-          << warning;
+      EXPECT_TRUE(warning.find("ICC") != std::string::npos) << warning;
     }
   }
 }

@@ -38,6 +38,19 @@ TEST(Plugin, TheGpuDecoderSaysWhyItCannotOpen) {
   EXPECT_TRUE(is_one_message_with(pipeline.errors(), "No usable GPU: "));
 }
 
+// The bin can change a candidate's state before it is ready to hold back the candidate's errors.
+TEST(Plugin, InDecodebin3TheGpuDecoderRefusesCapsInstead) {
+  if (!has_element("cudaj2kdec")) GTEST_SKIP() << "built without CUDA";
+  Pipeline pipeline("decodebin3 name=bin ! fakesink");
+  GstElement* decoder = gst_element_factory_make("cudaj2kdec", nullptr);
+  g_object_set(decoder, "cuda-device-id", 999, nullptr);
+  gst_bin_add(GST_BIN(pipeline.element("bin")), decoder);
+  EXPECT_NE(gst_element_set_state(pipeline.bin(), GST_STATE_PAUSED), GST_STATE_CHANGE_FAILURE);
+  const Ref<GstCaps> caps(gst_caps_from_string(kFramedCaps));
+  EXPECT_FALSE(gst_pad_query_accept_caps(GST_VIDEO_DECODER_SINK_PAD(decoder), caps.get()));
+  EXPECT_EQ(pipeline.errors(), std::vector<std::string>{});
+}
+
 class Files : public DecoderTest {};
 INSTANTIATE_FOR_BOTH_DECODERS(Files);
 
