@@ -171,11 +171,11 @@ void TaskGroup::for_each(size_t count, const std::function<void(size_t)>& body) 
   loop->wait();
 }
 
-void TaskGroup::share(size_t count, const std::function<void(size_t)>& body) {
+void TaskGroup::share(size_t count, const std::function<void(size_t)>& body, Help help) {
   const auto loop = std::make_shared<SharedLoop>(count, body);
   if (TaskGroup* group = current_group; group != nullptr) {
     for (size_t i = std::min<size_t>(count, group->max_threads_); i > 1; --i) {
-      group->pool_->add(*group, [loop] { loop->help(); }, true);
+      group->pool_->add(*group, [loop] { loop->help(); }, help == Help::first);
     }
   }
   loop->help();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -31,9 +32,13 @@ class TaskGroup {
   /// it throws. Must not be called from a task.
   void for_each(size_t count, const std::function<void(size_t)>& body);
 
+  /// Whether threads that come free help before or after they start queued tasks. The sharing
+  /// thread waits for its helpers, which wastes it if their parts are much longer than its own.
+  enum class Help : uint8_t { first, if_idle };
+
   /// For a task: calls `body` for each index below `count`, with help from any of the group's
   /// threads that come free meanwhile. Elsewhere it just loops. Rethrows what `body` throws.
-  static void share(size_t count, const std::function<void(size_t)>& body);
+  static void share(size_t count, const std::function<void(size_t)>& body, Help help = Help::first);
 
   void wait();
 

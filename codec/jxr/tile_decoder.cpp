@@ -230,7 +230,9 @@ void decode_bands_apart(const Codestream& stream, const Packet* packets,
   TileDecoder lower(stream, macroblocks, blocks, lower_result, Share::lower_bands, &relay);
   TileDecoder higher(stream, macroblocks, blocks, tile, Share::higher_bands, &relay);
   // Indices are taken in order, so the lower bands never wait for a thread.
-  TaskGroup::share(2, [&](size_t index) { (index == 0 ? lower : higher).decode(packets); });
+  TaskGroup::share(
+      2, [&](size_t index) { (index == 0 ? lower : higher).decode(packets); },
+      TaskGroup::Help::if_idle);
   if (lower_result.damage != nullptr) {
     tile.damage = lower_result.damage;
     tile.damaged_band = lower_result.damaged_band;

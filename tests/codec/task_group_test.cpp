@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <latch>
 #include <thread>
 
 namespace cudaintra {
@@ -24,6 +25,30 @@ TEST(TaskGroup, IdleThreadsJoinASharedLoop) {
   });
   group.wait();
   EXPECT_EQ(met, 2);
+}
+
+TEST(TaskGroup, HelpIfIdleComesAfterQueuedTasks) {
+  if (available_cores() < 2) GTEST_SKIP() << "one core";
+  std::latch is_queued(1), is_sharing(1), is_helped(1);
+  std::atomic<bool> has_run = false;
+  const auto body = [&](size_t index) {
+    if (index == 0) {
+      is_sharing.count_down();
+      is_helped.wait();
+    } else {
+      EXPECT_TRUE(has_run);
+      is_helped.count_down();
+    }
+  };
+  TaskGroup group(2);
+  group.run([&] { is_sharing.wait(); });
+  group.run([&] {
+    is_queued.wait();
+    TaskGroup::share(2, body, TaskGroup::Help::if_idle);
+  });
+  group.run([&] { has_run = true; });
+  is_queued.count_down();
+  group.wait();
 }
 
 TEST(TaskGroup, ASharedLoopEndsWhenEveryThreadIsBusyWithOne) {
