@@ -16,7 +16,7 @@ namespace cudaintra::j2k {
 namespace {
 
 constexpr size_t kBlocksPerTask = 16;
-constexpr int kStripRows = 48;
+constexpr int kStripRows = 64;
 
 struct CpuWork : Job::Work {
   CpuWork(const Job& job, Recycler<Plan>& plans) : plan(job, plans) {}

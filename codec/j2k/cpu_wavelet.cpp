@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "codec/j2k/lifting.hpp"
@@ -16,7 +19,8 @@ Sample* row_of(Byte* coefficients, const PlaneView& plane, int row) {
          static_cast<size_t>(row) * plane.stride;
 }
 
-/// Reconstructs a strip of one level. Reused from strip to strip.
+/// Reconstructs a strip of one level two rows at a time, so that its work stays in the cache.
+/// Reused from strip to strip.
 template <typename Filter>
 class StripSynthesizer {
   using Sample = typename Filter::Sample;
@@ -24,33 +28,34 @@ class StripSynthesizer {
   static constexpr int kMargin = Filter::kSteps;
 
  public:
-  void run(const Level& level, Strip strip, const uint8_t* coefficients) {
+  void start(const Level& level, Strip strip, const uint8_t* coefficients) {
     level_ = &level;
     coefficients_ = coefficients;
     // Both margins start on a low-pass sample.
     left_ = (level.x0 & ~1) - kMargin;
     pairs_ = (level.x1 + kMargin - left_ + 1) / 2;
-    top_ = ((level.y0 + strip.first) & ~1) - kMargin;
-    const int rows = level.y0 + strip.first + strip.rows + kMargin - top_;
+    next_ = ((level.y0 + strip.first) & ~1) - kMargin;
     halves_.resize(width());
-    samples_.resize(width() * rows);
-
-    for (int y = 0; y < rows; ++y) {
-      synthesize_row(top_ + y, buffer_row(y));
-      // Each step trails the one before it by a row.
-      for (int step = 0; y % 2 == 1 && step < Filter::kSteps; ++step) lift_row(step, y - 1 - step);
-    }
-    // The last row may be a low-pass one, with steps still owed above it.
-    for (int step = 1; rows % 2 == 1 && step < Filter::kSteps; ++step)
-      lift_row(step, rows - 1 - step);
+    kept_.assign(Filter::kSteps * round_up(width(), kRun), Sample{});
+    for (auto& row : rows_) row.resize(round_up(width(), kRun));
   }
 
-  /// `y` counts from the top of the resolution.
-  Sample* row(int y) { return buffer_row(level_->y0 + y - top_) + (level_->x0 - left_); }
+  /// `y` counts from the top of the resolution, and must not go back. Valid until the next call.
+  Sample* row(int y) {
+    y += level_->y0;
+    for (; next_ - Filter::kSteps < y; next_ += 2) {
+      synthesize_row(next_, rows_[0].data());
+      synthesize_row(next_ + 1, rows_[1].data());
+      lift_columns(rows_[0].data(), rows_[1].data(), kept_.data(), rows_[0].size());
+    }
+    return rows_[y & 1].data() + (level_->x0 - left_);
+  }
 
  private:
+  /// Columns whose kept samples lie together.
+  static constexpr size_t kRun = 16;
+
   [[nodiscard]] size_t width() const { return size_t{2} * pairs_; }
-  Sample* buffer_row(int y) { return samples_.data() + y * width(); }
 
   static void lift(int step, Sample* __restrict samples, const Sample* before, const Sample* after,
                    size_t count) {
@@ -58,8 +63,22 @@ class StripSynthesizer {
       samples[i] = Filter::lift(step, samples[i], before[i], after[i]);
   }
 
-  void lift_row(int step, int y) {
-    if (y > 0) lift(step, buffer_row(y), buffer_row(y - 1), buffer_row(y + 1), width());
+  /// Takes rows y and y + 1, for even y. Leaves the finished row y + 1 - kSteps in `high`, and the
+  /// one after it in `low`. `kept` is what each step last saw as the row below.
+  static void lift_columns(Sample* __restrict low, Sample* __restrict high, Sample* __restrict kept,
+                           size_t count) {
+    for (size_t first = 0; first < count; first += kRun, kept += Filter::kSteps * kRun) {
+#pragma GCC unroll 1
+      for (size_t i = 0; i < kRun; ++i) {
+        Sample sample = low[first + i], below = high[first + i];
+        for (int step = 0; step < Filter::kSteps; ++step) {
+          const Sample above = std::exchange(kept[step * kRun + i], below);
+          below = Filter::lift(step, std::exchange(sample, above), above, below);
+        }
+        high[first + i] = below;
+        low[first + i] = kept[(Filter::kSteps - 1) * kRun + i];
+      }
+    }
   }
 
   void synthesize_row(int y, Sample* result) {
@@ -106,8 +125,11 @@ class StripSynthesizer {
 
   const Level* level_ = nullptr;
   const uint8_t* coefficients_ = nullptr;
-  int left_ = 0, top_ = 0, pairs_ = 0;
-  std::vector<Sample> halves_, samples_;
+  /// `next_` is the first row that has not been loaded.
+  int left_ = 0, next_ = 0, pairs_ = 0;
+  std::vector<Sample> halves_, kept_;
+  /// The latest even and odd rows.
+  std::array<std::vector<Sample>, 2> rows_;
 };
 
 template <typename Filter>
@@ -119,10 +141,23 @@ StripSynthesizer<Filter>& synthesizer(size_t index) {
 template <typename Filter>
 void synthesize(const Level& level, Strip strip, uint8_t* coefficients) {
   auto& source = synthesizer<Filter>(0);
-  source.run(level, strip, coefficients);
+  source.start(level, strip, coefficients);
   for (int y = strip.first; y < strip.first + strip.rows; ++y) {
     std::copy_n(source.row(y), level.x1 - level.x0,
                 row_of<typename Filter::Sample>(coefficients, level.result, y));
+  }
+}
+
+/// As `Filter::to_integer` wherever a Code can tell the difference.
+template <typename Filter, typename Code>
+int32_t to_integer(typename Filter::Sample sample) {
+  if constexpr (std::is_floating_point_v<decltype(sample)> && sizeof(Code) <= 2) {
+    // Adding this leaves the rounded value in the low bits.
+    constexpr float kShift = 0x1.8p23F;
+    const float finite = clamped(sample == sample ? sample : 0.0F, -0x1p21F, 0x1p21F);
+    return std::bit_cast<int32_t>(finite + kShift) - std::bit_cast<int32_t>(kShift);
+  } else {
+    return Filter::to_integer(sample);
   }
 }
 
@@ -130,7 +165,7 @@ template <typename Filter, typename Code>
 void write_codes(const typename Filter::Sample* samples, size_t count, const SampleTarget target,
                  uint8_t* __restrict at) {
   const auto code = [&](size_t i) {
-    return static_cast<Code>(target.code(Filter::to_integer(samples[i])));
+    return static_cast<Code>(target.code(to_integer<Filter, Code>(samples[i])));
   };
   if (target.step == sizeof(Code)) {
     for (size_t i = 0; i < count; ++i) store(at + i * sizeof(Code), code(i));
@@ -155,7 +190,7 @@ void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip
   using Sample = typename Filter::Sample;
   const bool has_level = joined[0].has_output_level;
   for (size_t i = 0; has_level && i < joined.size(); ++i) {
-    synthesizer<Filter>(i).run(plan.output_level(joined[i]), strip, coefficients);
+    synthesizer<Filter>(i).start(plan.output_level(joined[i]), strip, coefficients);
   }
   for (int y = strip.first; y < strip.first + strip.rows; ++y) {
     std::array<Sample*, 3> rows{};

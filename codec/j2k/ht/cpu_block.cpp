@@ -74,7 +74,7 @@ class MagnitudeDecoder {
         continue;
       }
       invalid |= count_bits(quads);
-      find_bits();
+      most_bits_ <= 32 ? find_bits_by_quad() : find_bits_by_sample();
       make_values(quads);
       quad_writer_.is_plain() ? write_plain(quads, y) : write_refined(quads, y);
     }
@@ -102,18 +102,36 @@ class MagnitudeDecoder {
   }
 
   uint32_t count_bits(const Quad* __restrict quads) {
-    uint32_t invalid = 0;
+    uint32_t invalid = 0, most_bits = 0;
     for (int x = 0; x < grid_.across; ++x) {
       largest_[x] = exponent_from_two(lower_right_[x] | lower_left_[x + 1] | lower_right_[x + 1] |
                                       lower_left_[x + 2]);
       const QuadBits bits(quads[x], largest_[x], block_);
       counts_[x] = bits.counts();
+      totals_[x] = bits.total();
+      most_bits = greater(most_bits, bits.total());
       invalid |= bits.is_valid() ? 0 : 1;
     }
+    most_bits_ = most_bits;
     return invalid;
   }
 
-  void find_bits() {
+  /// For rows in which one read serves a whole quad.
+  void find_bits_by_quad() {
+    size_t position = position_;
+    for (int x = 0; x < grid_.across; ++x) {
+      values_[0][x] = magsgn_.at(position);
+      position += totals_[x];
+    }
+    position_ = position;
+    for (int x = 0; x < grid_.across; ++x) {
+      // A count of 32 leaves no bits to the later samples, so they may be anything.
+      for (int i = 1; i < 4; ++i)
+        values_[i][x] = values_[i - 1][x] >> (counts_[x] >> 8 * (i - 1) & 31);
+    }
+  }
+
+  void find_bits_by_sample() {
     size_t position = position_;
     for (int x = 0; x < grid_.across; ++x) {
       uint32_t counts = counts_[x];
@@ -171,7 +189,8 @@ class MagnitudeDecoder {
   /// The values along the bottom of the row above, after a zero.
   uint32_t lower_left_[kRow + 2], lower_right_[kRow + 2];
   int largest_[kRow];
-  uint32_t counts_[kRow], values_[4][kRow];
+  uint32_t most_bits_ = 0;
+  uint32_t counts_[kRow], totals_[kRow], values_[4][kRow];
   uint32_t magnitudes_[2 * kRow], signs_[2 * kRow];
 };
 

@@ -95,6 +95,8 @@ class QuadDecoder {
 
  private:
   static constexpr int kQuadsPerWord = 16;
+  /// A CPU thread has no other lanes to keep in step with.
+  static constexpr bool kIsAlone = kStride == 1;
 
   /// The significance of the row of samples above.
   [[nodiscard]] HOST_DEVICE uint32_t& above(int word) const { return above_[word * kStride]; }
@@ -111,8 +113,14 @@ class QuadDecoder {
       corner = north >> 32 & 1;
       uint32_t bottoms = 0;
       mel_.top_up();
+      const int end = lesser(first + kQuadsPerWord, across);
       NO_UNROLL
-      for (int x = first; x < lesser(first + kQuadsPerWord, across); x += 2, north >>= 4) {
+      for (int x = first; x < end; x += 2, north >>= 4) {
+        if constexpr (kIsAlone && !kFirst) {
+          const int skipped = skip_empty_quads(left, north, end - x);
+          if ((x += skipped) >= end) break;
+          north >>= 2 * skipped;
+        }
         // A pair takes at most 30 bits, but for the rare extensions.
         vlc_.top_up();
         const uint32_t bits = vlc_.peek();
@@ -128,6 +136,15 @@ class QuadDecoder {
       }
       above(word) = bottoms;
     }
+  }
+
+  /// Passes over the whole pairs, among `most` quads, that one MEL run leaves empty.
+  HOST_DEVICE int skip_empty_quads(QuadCode left, uint64_t north, int most) {
+    if (left.rho() > 3 || (north & 63) != 0) return 0;
+    const int without_context = trailing_zeros(north | uint64_t{1} << 63) / 2 - 1;
+    const int pairs = mel_.skip_zero_pairs(lesser(without_context, most) / 2);
+    for (int i = 0; i < pairs; ++i) pairs_.add(0);
+    return 2 * pairs;
   }
 
   /// 7.3.5. `north` starts with the sample above and to the left.
@@ -165,7 +182,7 @@ class QuadDecoder {
   VlcBits vlc_;
   const VlcTables& tables_;
   uint32_t* above_;
-  PairWriter<kStride == 1 ? 1 : kRunQuads / 2> pairs_;
+  PairWriter<kIsAlone ? 1 : kRunQuads / 2> pairs_;
 };
 
 }  // namespace cudaintra::j2k::ht

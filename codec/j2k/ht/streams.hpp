@@ -198,6 +198,14 @@ class MelDecoder {
     if (count_ <= 24) add_byte();
   }
 
+  /// Where a symbol is due: takes at most `most` pairs of zeros from its run, and returns how many.
+  HOST_DEVICE int skip_zero_pairs(int most) {
+    if (run_ == 0) read_run();
+    const int pairs = lesser(static_cast<int>(run_ / 4), most);
+    run_ -= 4 * pairs;
+    return pairs;
+  }
+
   HOST_DEVICE bool symbol() {
     if (run_ == 0) read_run();
     if (run_ == 1) {
