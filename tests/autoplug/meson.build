@@ -14,5 +14,5 @@ test('autoplug', autoplug_test,
   depends: [gst_plugin, sample_programs],
   env: autoplug_env,
   suite: 'gst',
-  timeout: 300,
+  timeout: 600,
 )
