@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -154,7 +155,7 @@ int32_t to_integer(typename Filter::Sample sample) {
   if constexpr (std::is_floating_point_v<decltype(sample)> && sizeof(Code) <= 2) {
     // Adding this leaves the rounded value in the low bits.
     constexpr float kShift = 0x1.8p23F;
-    const float finite = clamped(sample == sample ? sample : 0.0F, -0x1p21F, 0x1p21F);
+    const float finite = clamped(std::isnan(sample) ? 0.0F : sample, -0x1p21F, 0x1p21F);
     return std::bit_cast<int32_t>(finite + kShift) - std::bit_cast<int32_t>(kShift);
   } else {
     return Filter::to_integer(sample);

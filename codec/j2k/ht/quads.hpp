@@ -118,7 +118,8 @@ class QuadDecoder {
       for (int x = first; x < end; x += 2, north >>= 4) {
         if constexpr (kIsAlone && !kFirst) {
           const int skipped = skip_empty_quads(left, north, end - x);
-          if ((x += skipped) >= end) break;
+          x += skipped;
+          if (x >= end) break;
           north >>= 2 * skipped;
         }
         // A pair takes at most 30 bits, but for the rare extensions.
