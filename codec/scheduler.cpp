@@ -55,8 +55,8 @@ Scheduler::~Scheduler() {
   }
   work_.notify_all();
   for (auto& thread : lane_threads_) thread.join();
-  idle_lanes_.clear();
   workers_.wait();
+  idle_lanes_.clear();
   if (breakdown_) backend_->release_idle_memory();
 }
 
@@ -139,7 +139,7 @@ Scheduler::Lock Scheduler::plan(const SlotPtr& slot) {
 
 size_t Scheduler::due_slots() const {
   if (planned_.empty()) return 0;
-  const unsigned free_lanes = capacity_.lanes - std::min(busy_lanes_, capacity_.lanes);
+  const unsigned free_lanes = capacity_.lanes - std::min(busy_lanes(), capacity_.lanes);
   if (free_lanes == 0 && planned_.front()->number >= hurried_end_) return 0;
   if (planned_.front()->bulk) {
     // What is coming is known, so the free lanes take equal shares of it.
@@ -151,7 +151,7 @@ size_t Scheduler::due_slots() const {
   // each lane gets a batch while the next is being planned.
   const unsigned depth = std::min(depth_.depth(), shortage_.most());
   const size_t share = std::clamp(depth / (capacity_.lanes + 1), 1U, capacity_.batch_frames);
-  if (busy_lanes_ > 0 && planned_.size() < share) return 0;
+  if (busy_lanes() > 0 && planned_.size() < share) return 0;
   return std::min<size_t>(planned_.size(), std::min<size_t>(2 * share, capacity_.batch_frames));
 }
 
@@ -175,7 +175,6 @@ void Scheduler::run_due_batch(Lock lock, std::chrono::microseconds spin) {
   const Batch batch = take_due_batch(jobs);
   std::shared_ptr<Lane> lane = std::move(idle_lanes_.back());
   idle_lanes_.pop_back();
-  ++busy_lanes_;
   std::optional<Failure> failure;
   if (breakdown_) failure = Failure{*breakdown_};
   advance();
@@ -191,7 +190,6 @@ void Scheduler::run_due_batch(Lock lock, std::chrono::microseconds spin) {
   const std::lock_guard relock(mutex_);
   for (const auto& slot : batch) end_work(slot, failure);
   idle_lanes_.push_back(std::move(lane));
-  --busy_lanes_;
   advance();
 }
 

@@ -115,6 +115,7 @@ class Scheduler {
   void release(const Slot& slot);
   [[nodiscard]] bool may_start(const Slot& slot) const;
   void advance();
+  [[nodiscard]] unsigned busy_lanes() const { return lane_threads_.size() - idle_lanes_.size(); }
   [[nodiscard]] size_t due_slots() const;
   Batch take_due_batch(std::vector<Job*>& jobs);
   void start_lane(std::shared_ptr<Lane> lane);
@@ -147,7 +148,6 @@ class Scheduler {
   Footprint held_;
   /// The slots from the start of planning to the end of their batch, and those in planning.
   unsigned working_ = 0, planning_ = 0;
-  unsigned busy_lanes_ = 0;
   bool interrupted_ = false;
   bool stopping_ = false;
   /// Set once a batch could not be settled. Nothing more is sent to the device.

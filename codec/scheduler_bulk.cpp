@@ -104,7 +104,7 @@ void Scheduler::order_before(const Bulk& bulk, void* stream) {
   advance();
   while (bulk.unsubmitted > 0) {
     // A busy lane waits for the device, which may in turn be waiting for the caller.
-    if (due_slots() > 0 && idle_lanes_.empty() && busy_lanes_ < kMostLanes) {
+    if (due_slots() > 0 && idle_lanes_.empty() && busy_lanes() < kMostLanes) {
       start_lane(backend_->open_lane(workers_));
     }
     bulk_progress_.wait(lock);
