@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <type_traits>
-#include <utility>
 #include <vector>
 
 #include "codec/j2k/lifting.hpp"
@@ -64,21 +63,12 @@ class StripSynthesizer {
       samples[i] = Filter::lift(step, samples[i], before[i], after[i]);
   }
 
-  /// Takes rows y and y + 1, for even y. Leaves the finished row y + 1 - kSteps in `high`, and the
-  /// one after it in `low`. `kept` is what each step last saw as the row below.
   static void lift_columns(Sample* __restrict low, Sample* __restrict high, Sample* __restrict kept,
                            size_t count) {
     for (size_t first = 0; first < count; first += kRun, kept += Filter::kSteps * kRun) {
 #pragma GCC unroll 1
-      for (size_t i = 0; i < kRun; ++i) {
-        Sample sample = low[first + i], below = high[first + i];
-        for (int step = 0; step < Filter::kSteps; ++step) {
-          const Sample above = std::exchange(kept[step * kRun + i], below);
-          below = Filter::lift(step, std::exchange(sample, above), above, below);
-        }
-        high[first + i] = below;
-        low[first + i] = kept[(Filter::kSteps - 1) * kRun + i];
-      }
+      for (size_t i = 0; i < kRun; ++i)
+        lift_down<Filter, kRun>(low[first + i], high[first + i], kept + i);
     }
   }
 

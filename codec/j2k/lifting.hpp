@@ -76,6 +76,23 @@ struct Irreversible97 {
   HOST_DEVICE static int32_t to_integer(Sample sample) { return round_to_int(sample); }
 };
 
+/// Lifts down one column as its rows arrive. Takes rows y and y + 1, for even y. Leaves the
+/// finished row y + 1 - kSteps in `high`, and the one after it in `low`. `kept` holds what each
+/// step last saw as the row below, `kStride` apart.
+template <typename Filter, size_t kStride, typename Sample>
+HOST_DEVICE void lift_down(Sample& low, Sample& high, Sample* kept) {
+  Sample sample = low, below = high;
+  UNROLL
+  for (int step = 0; step < Filter::kSteps; ++step) {
+    const Sample above = kept[step * kStride];
+    kept[step * kStride] = below;
+    below = Filter::lift(step, sample, above, below);
+    sample = above;
+  }
+  high = below;
+  low = kept[(Filter::kSteps - 1) * kStride];
+}
+
 inline constexpr int kNoSample = -1;
 
 /// The index in its subband of what position `i` holds, once the interleaved signal from `begin`

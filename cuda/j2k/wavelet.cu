@@ -142,28 +142,14 @@ __device__ void lift_across(Row<Filter>& row) {
 template <typename Filter>
 class ColumnFilter {
  public:
-  /// Takes rows y and y + 1, for even y. Leaves the finished row y + 1 - kSteps in `high`, and the
-  /// one after it in `low`.
   __device__ void push(Row<Filter>& low, Row<Filter>& high) {
     UNROLL
-    for (int i = 0; i < kColumns; ++i) {
-      auto sample = low.at[i];
-      auto below = high.at[i];
-      UNROLL
-      for (int step = 0; step < Filter::kSteps; ++step) {
-        const auto above = kept_[step].at[i];
-        kept_[step].at[i] = below;
-        below = Filter::lift(step, sample, above, below);
-        sample = above;
-      }
-      high.at[i] = below;
-      low.at[i] = kept_[Filter::kSteps - 1].at[i];
-    }
+    for (int i = 0; i < kColumns; ++i)
+      j2k::lift_down<Filter, kColumns>(low.at[i], high.at[i], kept_ + i);
   }
 
  private:
-  /// What each step last saw as the row below.
-  Row<Filter> kept_[Filter::kSteps] = {};
+  typename Filter::Sample kept_[Filter::kSteps * kColumns] = {};
 };
 
 /// Stores the lane's columns at `at`, `step` bytes apart.
