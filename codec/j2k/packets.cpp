@@ -22,8 +22,8 @@ bool skip_marker(Bytes& bytes, uint16_t code, size_t length) {
 unsigned read_pass_count(HeaderBits& bits) {
   const unsigned code = bits.peek(16);
   // A codeword whose first so many bits are all ones is of the next longer kind.
-  constexpr std::array<uint8_t, 5> kLengths{1, 2, 4, 9, 16}, kFewest{1, 2, 3, 6, 37};
-  constexpr std::array<uint8_t, 5> kExtraMasks{0, 0, 3, 31, 127};
+  static constexpr std::array<uint8_t, 5> kLengths{1, 2, 4, 9, 16}, kFewest{1, 2, 3, 6, 37};
+  static constexpr std::array<uint8_t, 5> kExtraMasks{0, 0, 3, 31, 127};
   const size_t kind = (code >= 0x8000) + (code >= 0xC000) + (code >= 0xF000) + (code >= 0xFF80);
   bits.skip(kLengths[kind]);
   return kFewest[kind] + (code >> (16 - kLengths[kind]) & kExtraMasks[kind]);

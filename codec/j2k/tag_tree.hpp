@@ -11,11 +11,8 @@ namespace cudaintra::j2k {
 /// Decodes a tag tree (T.800 B.10.2) over nodes that the caller keeps from packet to packet.
 class TagTree {
  public:
-  struct Node {
-    /// The value if it is known, else a lower bound.
-    uint16_t value = 0;
-    bool is_known = false;
-  };
+  /// A lower bound of the value, or the value plus kKnown.
+  using Node = uint32_t;
 
   static uint32_t count_nodes(uint32_t across, uint32_t down) {
     if (across == 0) return 0;
@@ -40,23 +37,23 @@ class TagTree {
 
   /// The leaf's value if it is below `limit`; otherwise `limit` or more.
   unsigned read(HeaderBits& bits, uint32_t x, uint16_t limit) {
-    // Neighbours share most of their path, so start from the lowest ancestor that is settled.
+    // Neighbours share most of their path, so start below the lowest ancestor that is settled.
     int level = 0;
-    while (level < top_ && !is_settled(node(level, x), limit)) ++level;
-    uint16_t bound = 0;
-    for (; level >= 0 && bound < limit; --level) {
+    while (level <= top_ && node(level, x) < limit) ++level;
+    unsigned bound = level <= top_ ? node(level, x) % kKnown : 0;
+    while (level-- > 0 && bound < limit) {
       Node& current = node(level, x);
-      bound = std::max(bound, current.value);
-      if (!current.is_known && bound < limit) {
-        bound += bits.run<false>(limit - bound);
-        current.is_known = bound < limit;
-      }
-      current.value = bound;
+      bound = std::max(bound, current);
+      bound += bits.run<false>(limit - bound);
+      current = bound < limit ? bound + kKnown : bound;
     }
     return bound;
   }
 
  private:
+  /// Above every limit, so that one comparison tells if a node needs more bits.
+  static constexpr Node kKnown = 1 << 16;
+
   struct Level {
     Node* nodes;
     size_t across;
@@ -66,9 +63,6 @@ class TagTree {
     return static_cast<int>(std::bit_width(std::max(across, down) - 1));
   }
   static uint32_t side(uint32_t leaves, int level) { return ((leaves - 1) >> level) + 1; }
-  static bool is_settled(const Node& node, uint16_t limit) {
-    return node.is_known || node.value >= limit;
-  }
 
   Node& node(int level, uint32_t x) { return rows_[level][x >> level]; }
 

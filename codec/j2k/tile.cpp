@@ -118,11 +118,12 @@ class ResolutionBuilder {
     check_limit(first + cells.width() * cells.height(), kMaxBlocks, "code-blocks");
     plan.blocks.resize(first + cells.width() * cells.height());
 
-    CodeBlock* block = plan.blocks.data() + first;
-    for (uint64_t y = cells.y0; y < cells.y1; ++y) {
-      for (uint64_t x = cells.x0; x < cells.x1; ++x, ++block) {
+    const Rect wanted = area.within(band.wanted).cells(log_width, log_height);
+    for (uint64_t y = wanted.y0; y < wanted.y1; ++y) {
+      CodeBlock* block =
+          &plan.blocks[first + (y - cells.y0) * cells.width() + wanted.x0 - cells.x0];
+      for (uint64_t x = wanted.x0; x < wanted.x1; ++x, ++block) {
         const Rect samples = area.in_cell(x, y, log_width, log_height);
-        if (samples.within(band.wanted).empty()) continue;
         block->position = (samples.y0 - band.rows.y0) * band.stride + samples.x0 - band.rows.x0;
         block->subband = band.index;
         block->width = samples.width();
