@@ -83,12 +83,19 @@ void expect_seeks(Pipeline& pipeline, const Clip& clip) {
 }
 
 /// A queue makes the demuxer work in push mode.
+std::string pushing_into(const std::string& elements) {
+  // On 1.22, decodebin3 takes no pushed bytes without caps.
+  constexpr bool kFindsTypes = GST_CHECK_VERSION(1, 24, 0);
+  const bool needs_caps = !kFindsTypes && elements.starts_with("decodebin3");
+  return (needs_caps ? "queue ! typefind ! " : "queue ! ") + elements;
+}
+
 class Demuxer : public testing::TestWithParam<bool> {
  protected:
   Pipeline& open(const Data& bytes, const std::string& elements = "j2kmxfdemux") {
     pipeline_.reset();
     write_file(folder_ / "a.mxf", bytes);
-    pipeline_ = from_file(folder_ / "a.mxf", (GetParam() ? "queue ! " : "") + elements);
+    pipeline_ = from_file(folder_ / "a.mxf", GetParam() ? pushing_into(elements) : elements);
     return *pipeline_;
   }
 

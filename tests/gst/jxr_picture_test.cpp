@@ -249,8 +249,10 @@ TEST_P(JxrPicture, RgbeSharesAnExponent) {
     samples.push_back(exponent);
   }
   const Output output = decode(encode_rgbe(kWidth, samples));
-  EXPECT_EQ(output.field("format"), "GBR_16LE");
-  EXPECT_TRUE(shows(output, srgb_of(light), kTables));
+  // GStreamer 1.22 has no 16-bit RGB without alpha.
+  constexpr bool kHasPlanar = GST_CHECK_VERSION(1, 24, 0);
+  EXPECT_EQ(output.field("format"), kHasPlanar ? "GBR_16LE" : "RGBA64_LE");
+  EXPECT_TRUE(shows(output, srgb_of(kHasPlanar ? light : opaque(light)), kTables));
 }
 
 }  // namespace
