@@ -63,7 +63,8 @@ class Container : public testing::TestWithParam<std::string> {
   static int rate() { return GetParam() == "j2c" ? 24 : 25; }
   static GstClockTime time_of(size_t frame) { return frame * GST_SECOND / rate(); }
 
-  static void expect_exact(const Clip& clip) {
+  static void expect_exact(const Clip& frames) {
+    const Clip clip = long_enough_for(GetParam(), frames);
     const TemporaryFile file(mux(GetParam(), clip));
     for (const std::string& bin : kBins) {
       SCOPED_TRACE(bin);
@@ -101,7 +102,7 @@ TEST_P(Container, MayHoldJp2Files) {
 
 TEST_P(Container, SeeksAndSteps) {
   if (GetParam() == "ts") GTEST_SKIP() << "tsdemux only estimates where a time is";
-  const Clip clip = make_clip(20, kTenBit422);
+  const Clip clip = long_enough_for(GetParam(), make_clip(20, kTenBit422));
   const TemporaryFile file(mux(GetParam(), clip));
   Player player("playbin3", file.path());
   for (const size_t index : {13, 2, 17}) {
@@ -212,7 +213,8 @@ TEST(Autoplug, PlaysAFolderAndNamesItsDamagedFile) {
 
 TEST(Autoplug, KeepsAnAnamorphicAspectRatio) {
   for (const char* container : {"mxf", "mxf_with_sound", "mov"}) {
-    const TemporaryFile file(mux(container, make_clip(2, kTenBit422), ", pixel-aspect-ratio=4/3"));
+    const Clip clip = long_enough_for(container, make_clip(2, kTenBit422));
+    const TemporaryFile file(mux(container, clip, ", pixel-aspect-ratio=4/3"));
     for (const std::string& bin : kBins) {
       EXPECT_EQ(Player(bin, file.path()).pull_preroll().field("pixel-aspect-ratio"), "4/3")
           << container << " in " << bin;
@@ -240,8 +242,9 @@ TEST(Autoplug, KeepsColorimetryAndHdrFields) {
 }
 
 TEST(Autoplug, WeavesPairsThatTheContainerDoesNotLabel) {
-  const Clip clip = make_field_pairs(3, {.height = 36, .depth = 10, .chroma_dx = 2}, false);
+  const Clip pairs = make_field_pairs(3, {.height = 36, .depth = 10, .chroma_dx = 2}, false);
   for (const char* container : {"mxf_with_sound", "mov", "mj2", "mkv"}) {
+    const Clip clip = long_enough_for(container, pairs);
     const TemporaryFile file(mux(container, clip));
     for (const std::string& bin : kBins) {
       EXPECT_EQ(pictures_of(Player(bin, file.path()).play_to_end()), pictures_of(clip))

@@ -53,6 +53,12 @@ Data mux(const std::string& container, const Clip& clip, const std::string& fiel
   return bytes;
 }
 
+Clip long_enough_for(const std::string& container, Clip clip) {
+  const size_t least = container == "mxf_with_sound" ? 50 : 0;
+  for (size_t i = 0; clip.size() < least; ++i) clip.push_back(clip[i]);
+  return clip;
+}
+
 void replace_bytes(Data& data, std::string_view from, std::string_view to) {
   const Data sought(from.begin(), from.end());
   auto found = std::ranges::search(data, sought);

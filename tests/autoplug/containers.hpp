@@ -12,6 +12,10 @@ inline constexpr ClipFormat kTenBit422{.depth = 10, .chroma_dx = 2};
 /// `fields` are added to the muxer's caps, such as ", pixel-aspect-ratio=4/3".
 Data mux(const std::string& container, const Clip& clip, const std::string& fields = "");
 
+/// The clip, repeated if the container has sound until its tracks outlast playbin3's queues. If
+/// one track ends there before the other has begun, GStreamer 1.22 loses frames and then crashes.
+Clip long_enough_for(const std::string& container, Clip clip);
+
 /// Replaces every occurrence, of which there must be one.
 void replace_bytes(Data& data, std::string_view from, std::string_view to);
 
