@@ -57,6 +57,9 @@ TEST_P(HtMatrix, MatchesTheSourceOrOpenJpeg) {
   const Shape shape = draw_shape(dice);
   const unsigned levels = dice.between(0, 5);
   const bool reversible = dice.one_in(2);
+  if (!reversible) {
+    NEED_RECENT_OPENJPH();
+  }
   const unsigned reduce = std::min(shape.width, shape.height) >> levels > 2 && dice.one_in(3)
                               ? dice.between(0, levels)
                               : 0;
@@ -76,6 +79,7 @@ TEST_P(HtMatrix, MatchesTheSourceOrOpenJpeg) {
 INSTANTIATE_TEST_SUITE_P(Seeds, HtMatrix, testing::Range(0U, 100U));
 
 TEST_F(HtStreams, DeepSamplesAndTheWidestBlocksAreExact) {
+  NEED_RECENT_OPENJPH();
   for (const auto& [blocks, shape] : {std::pair{"{1024,4}", Shape{2100, 11, 1, {26}}},
                                       {"{4,1024}", Shape{11, 1100, 1, {23, true}}},
                                       {"{256,16}", Shape{700, 40, 1, {20}}}}) {

@@ -1,5 +1,7 @@
 #include "tests/support/openjph.hpp"
 
+#include <sstream>
+
 #include "codec/error.hpp"
 
 namespace cudaintra::test {
@@ -56,6 +58,22 @@ Data ojph_encode(const Picture& picture, const std::string& options) {
   run_tool({"ojph_compress", "-i", source, "-o", folder / "out.j2c"},
            concat(is_pnm ? "" : describe_planes(picture), " ", options));
   return read_file(folder / "out.j2c");
+}
+
+bool openjph_is_recent() {
+  static const bool is_recent = [] {
+    // The program has no option for its version, but writes it into each stream's comment.
+    const Data stream = ojph_encode({make_samples(64, 64, {8}, 1)});
+    const std::string text(stream.begin(), stream.end());
+    const std::string label = "OpenJPH Ver ";
+    const size_t start = text.find(label);
+    if (start == std::string::npos) return true;
+    std::pair<int, int> version;
+    char dot = 0;
+    std::istringstream(text.substr(start + label.size())) >> version.first >> dot >> version.second;
+    return version >= std::pair{0, 21};
+  }();
+  return is_recent;
 }
 
 }  // namespace cudaintra::test

@@ -14,6 +14,10 @@ namespace cudaintra::test {
 /// code the lowest sample value.
 Data ojph_encode(const Picture& picture, const std::string& options = "-reversible true");
 
+/// Whether the encoder is 0.21 or newer. Version 0.9 miscodes samples of over 16 bits, and codes
+/// uninitialised memory into a lossy picture of very few rows.
+bool openjph_is_recent();
+
 }  // namespace cudaintra::test
 
 /// Older distributions lack the encoder. Where the corpus is required, so is it.
@@ -21,3 +25,7 @@ Data ojph_encode(const Picture& picture, const std::string& options = "-reversib
   if (!cudaintra::test::has_program("ojph_compress") &&   \
       std::getenv("CUDAINTRA_REQUIRE_CORPUS") == nullptr) \
   GTEST_SKIP() << "ojph_compress is not installed"
+
+#define NEED_RECENT_OPENJPH()                                                                      \
+  if (!cudaintra::test::openjph_is_recent() && std::getenv("CUDAINTRA_REQUIRE_CORPUS") == nullptr) \
+  GTEST_SKIP() << "ojph_compress is older than 0.21"
