@@ -20,6 +20,8 @@ constexpr double kPqTables = 8;
 constexpr uint16_t kHalfOne = 0x3C00;
 /// Wider than a thread block, and not a multiple of anything.
 constexpr unsigned kWidth = 261, kHeight = 35;
+/// GStreamer 1.22 has no 16-bit RGB without alpha, and no 8-bit 4:2:2 with it.
+constexpr bool kHasGbr16 = GST_CHECK_VERSION(1, 24, 0), kHasA422 = kHasGbr16;
 
 unsigned depth_of(const Output& output) {
   const GstVideoFormat format = gst_video_format_from_string(output.field("format").c_str());
@@ -83,6 +85,13 @@ Scene srgb_of(const Scene& light) {
   return tone_mapped_srgb(light, white_of(light));
 }
 
+Raster without_low_bits(Raster picture, unsigned bits) {
+  for (std::vector<int32_t>& component : picture.components) {
+    for (int32_t& sample : component) sample >>= bits;
+  }
+  return picture;
+}
+
 /// `plane` holds a sample for every `dx` by `dy` pixels, and so may the picture.
 void expect_plane(const Raster& picture, size_t component, Bytes plane, unsigned dx, unsigned dy) {
   const size_t columns = ceil_div(picture.width, dx), rows = ceil_div(picture.height, dy);
@@ -108,10 +117,8 @@ TEST_P(JxrPicture, IntegerFormats) {
     const Scene scene = is_premultiplied(file) ? straightened(scene_of(file)) : scene_of(file);
     EXPECT_TRUE(shows(output, scene, kRounding)) << file.format << " " << file.path;
     const bool is_grey = file.is("Gray") || file.is("BlackWhite");
-    EXPECT_EQ(output.picture().components.size(), is_grey            ? 1
-                                                  : file.has_alpha() ? 4
-                                                                     : 3)
-        << file.format;
+    const bool has_alpha = file.has_alpha() || (!kHasGbr16 && depth_of(output) == 16);
+    EXPECT_EQ(output.picture().components.size(), is_grey ? 1 : 3 + has_alpha) << file.format;
   }
 }
 
@@ -122,6 +129,8 @@ TEST_P(JxrPicture, YccKeepsItsSamples) {
     SCOPED_TRACE(file.format);
     const Output output = decode(read_file(file.path));
     EXPECT_EQ(output.field("colorimetry"), "1:4:7:1");  // sYCC.
+    const unsigned widening = !kHasA422 && file.is("24bppYCC422Alpha") ? 2 : 0;
+    const Raster picture = without_low_bits(output.picture(), widening);
     const Data raw = certified_pixels(file);
     Bytes rest = raw;
     for (size_t c = 0; c < (file.has_alpha() ? 4U : 3U); ++c) {
@@ -129,9 +138,9 @@ TEST_P(JxrPicture, YccKeepsItsSamples) {
       const unsigned dx = is_chroma && !file.is("444") ? 2 : 1,
                      dy = is_chroma && file.is("420") ? 2 : 1;
       const size_t size = size_t{ceil_div(file.width, dx)} * ceil_div(file.height, dy) *
-                          ceil_div(depth_of(output), 8);
+                          ceil_div(depth_of(output) - widening, 8);
       ASSERT_LE(size, rest.size());
-      expect_plane(output.picture(), c, rest.first(size), dx, dy);
+      expect_plane(picture, c, rest.first(size), dx, dy);
       rest = rest.subspan(size);
     }
     EXPECT_TRUE(rest.empty());
@@ -249,10 +258,8 @@ TEST_P(JxrPicture, RgbeSharesAnExponent) {
     samples.push_back(exponent);
   }
   const Output output = decode(encode_rgbe(kWidth, samples));
-  // GStreamer 1.22 has no 16-bit RGB without alpha.
-  constexpr bool kHasPlanar = GST_CHECK_VERSION(1, 24, 0);
-  EXPECT_EQ(output.field("format"), kHasPlanar ? "GBR_16LE" : "RGBA64_LE");
-  EXPECT_TRUE(shows(output, srgb_of(kHasPlanar ? light : opaque(light)), kTables));
+  EXPECT_EQ(output.field("format"), kHasGbr16 ? "GBR_16LE" : "RGBA64_LE");
+  EXPECT_TRUE(shows(output, srgb_of(kHasGbr16 ? light : opaque(light)), kTables));
 }
 
 }  // namespace
