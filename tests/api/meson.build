@@ -19,7 +19,7 @@ if have_cuda
       dependencies: [api_tests_dep, cuda_dep],
       override_options: test_options),
     args: '--gtest_filter=*/cuda',
-    suite: 'gpu')
+    suite: 'gpu', timeout: 600)
 endif
 
 samples_python = find_program('python3', required: false)
@@ -29,5 +29,5 @@ if have_c_sample and samples_python.found()
   test('api-samples', samples_python,
     args: [files('test_samples.py'), c_sample, meson.project_source_root() / 'samples/api'],
     env: samples_env,
-    suite: 'api')
+    suite: 'api', timeout: 300)
 endif

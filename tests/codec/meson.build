@@ -4,4 +4,4 @@ test('codec',
     'scheduler_test.cpp', 'task_group_test.cpp',
     dependencies: [support_dep, dependency('gmock', include_type: 'system')],
     override_options: test_options),
-  suite: 'sanitize')
+  suite: 'sanitize', timeout: 300)

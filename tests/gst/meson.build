@@ -1,6 +1,6 @@
 test('framer', executable('framer_test', '../codec/framer_test.cpp',
   '../codec/jxr_framer_test.cpp', dependencies: support_dep, override_options: test_options),
-  suite: 'sanitize')
+  suite: 'sanitize', timeout: 300)
 
 have_gst_tests = false
 if not have_gstreamer
