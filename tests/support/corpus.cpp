@@ -1,5 +1,7 @@
 #include "tests/support/corpus.hpp"
 
+#include <cstdlib>
+
 #include "tests/support/default_corpus.hpp"
 
 namespace cudaintra::test {
@@ -7,6 +9,10 @@ namespace cudaintra::test {
 std::filesystem::path corpus_path(const std::filesystem::path& name) {
   const char* folder = std::getenv("CUDAINTRA_CORPUS");
   return std::filesystem::path(folder != nullptr ? folder : CUDAINTRA_DEFAULT_CORPUS) / name;
+}
+
+bool corpus_is_required() {
+  return std::getenv("CUDAINTRA_REQUIRE_CORPUS") != nullptr;
 }
 
 }  // namespace cudaintra::test

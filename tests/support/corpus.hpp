@@ -3,19 +3,21 @@
 
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <filesystem>
 
 namespace cudaintra::test {
 
 std::filesystem::path corpus_path(const std::filesystem::path& name = {});
 
+/// Whether CUDAINTRA_REQUIRE_CORPUS is set.
+bool corpus_is_required();
+
 }  // namespace cudaintra::test
 
 /// Skips the test if the corpus lacks this file, or fails it under CUDAINTRA_REQUIRE_CORPUS.
 #define NEED_CORPUS(name)                                                  \
   if (!std::filesystem::exists(cudaintra::test::corpus_path(name))) {      \
-    ASSERT_EQ(std::getenv("CUDAINTRA_REQUIRE_CORPUS"), nullptr)            \
+    ASSERT_FALSE(cudaintra::test::corpus_is_required())                    \
         << "the corpus lacks " << cudaintra::test::corpus_path(name);      \
     GTEST_SKIP() << "no corpus at " << cudaintra::test::corpus_path(name); \
   }                                                                        \

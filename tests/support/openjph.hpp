@@ -1,9 +1,9 @@
 // OpenJPH's encoder, for HTJ2K test streams.
 #pragma once
 
-#include <cstdlib>
 #include <string>
 
+#include "tests/support/corpus.hpp"
 #include "tests/support/process.hpp"
 #include "tests/support/samples.hpp"
 
@@ -21,11 +21,10 @@ bool openjph_is_recent();
 }  // namespace cudaintra::test
 
 /// Older distributions lack the encoder. Where the corpus is required, so is it.
-#define NEED_OPENJPH()                                    \
-  if (!cudaintra::test::has_program("ojph_compress") &&   \
-      std::getenv("CUDAINTRA_REQUIRE_CORPUS") == nullptr) \
+#define NEED_OPENJPH()                                                                          \
+  if (!cudaintra::test::has_program("ojph_compress") && !cudaintra::test::corpus_is_required()) \
   GTEST_SKIP() << "ojph_compress is not installed"
 
-#define NEED_RECENT_OPENJPH()                                                                      \
-  if (!cudaintra::test::openjph_is_recent() && std::getenv("CUDAINTRA_REQUIRE_CORPUS") == nullptr) \
+#define NEED_RECENT_OPENJPH()                                                          \
+  if (!cudaintra::test::openjph_is_recent() && !cudaintra::test::corpus_is_required()) \
   GTEST_SKIP() << "ojph_compress is older than 0.21"
