@@ -9,6 +9,7 @@
 #include "codec/j2k/ht/cpu_block.hpp"
 #include "codec/j2k/j2k.hpp"
 #include "codec/j2k/job_plan.hpp"
+#include "codec/recycler.hpp"
 #include "codec/task_group.hpp"
 #include "codec/wide_vectors.hpp"
 
@@ -19,8 +20,10 @@ constexpr size_t kBlocksPerTask = 16;
 constexpr int kStripRows = 64;
 
 struct CpuWork : Job::Work {
-  CpuWork(const Job& job, Recycler<Plan>& plans) : plan(job, plans) {}
-  JobPlan plan;
+  CpuWork(const Job& job, Recycler<Plan>& plans)
+      : spare(plans.borrow()), plan(&plan_of(job, *spare)) {}
+  Recycler<Plan>::Loan spare;
+  const Plan* plan;
 };
 
 bool decode_blocks(const FrameView& frame, size_t begin, size_t end) {

@@ -137,11 +137,8 @@ struct TileComponent {
   [[nodiscard]] size_t joined() const { return leads_transform ? 3 : 1; }
 };
 
-struct Plan {
-  Bytes codestream;
-  std::vector<Chunk> chunks;
-  std::vector<CodeBlock> blocks;
-  std::vector<Subband> subbands;
+/// The small part of a plan, which is all that the stages after the blocks need.
+struct PlanOutline {
   std::vector<Level> levels;
   std::vector<TileComponent> tile_components;
   uint64_t coefficient_bytes = 0;
@@ -155,6 +152,13 @@ struct Plan {
   [[nodiscard]] const Level& output_level(const TileComponent& part) const {
     return levels[part.first_level + part.inner_levels];
   }
+};
+
+struct Plan : PlanOutline {
+  Bytes codestream;
+  std::vector<Chunk> chunks;
+  std::vector<CodeBlock> blocks;
+  std::vector<Subband> subbands;
 };
 
 /// Where a plan's arrays are, for the processor that runs it.

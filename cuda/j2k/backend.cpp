@@ -48,20 +48,21 @@ struct Bundle {
 
 /// A planned frame, and its part of a bundle.
 struct Frame : Job::Work {
-  Frame(const Job& job, Recycler<j2k::Plan>& plans, std::shared_ptr<Bundle> shared,
+  /// `plan` must last until the bundle is staged.
+  Frame(const Job& job, const j2k::Plan& plan, std::shared_ptr<Bundle> shared,
         const Resources& resources)
-      : plan(job, plans),
-        census(BlockCensus::of(*plan)),
+      : outline(static_cast<const j2k::PlanOutline&>(plan)),
+        census(BlockCensus::of(plan)),
         bundle(std::move(shared)),
         output(job, resources),
-        is_direct(plan->codestream.size() >= kLeastDirectBytes &&
-                  is_pinned(*resources.context, plan->codestream)),
-        codestream(is_direct ? bundle->add_direct(plan->codestream)
-                             : bundle->upload.add(plan->codestream)),
-        chunks(bundle->upload.add(plan->chunks)),
-        blocks(bundle->upload.add(plan->blocks)),
-        subbands(bundle->upload.add(plan->subbands)),
-        coefficients(bundle->tail.add<uint8_t>(plan->coefficient_bytes)) {}
+        is_direct(plan.codestream.size() >= kLeastDirectBytes &&
+                  is_pinned(*resources.context, plan.codestream)),
+        codestream(is_direct ? bundle->add_direct(plan.codestream)
+                             : bundle->upload.add(plan.codestream)),
+        chunks(bundle->upload.add(plan.chunks)),
+        blocks(bundle->upload.add(plan.blocks)),
+        subbands(bundle->upload.add(plan.subbands)),
+        coefficients(bundle->tail.add<uint8_t>(plan.coefficient_bytes)) {}
 
   static Frame& of(const Job* job) { return static_cast<Frame&>(*job->work); }
 
@@ -73,7 +74,7 @@ struct Frame : Job::Work {
             subbands.in(base), coefficients.in(tail)};
   }
 
-  j2k::JobPlan plan;
+  j2k::PlanOutline outline;
   BlockCensus census;
   std::shared_ptr<Bundle> bundle;
   FrameOutput output;
@@ -120,7 +121,7 @@ class J2kLane final : public StreamLane {
   void collect(std::span<Job* const> batch) override {
     for (size_t i = 0; i < batch.size(); ++i) {
       const Frame& frame = Frame::of(batch[i]);
-      batch[i]->damage = frame.plan->describe_damage(blocks_.is_intact(i));
+      batch[i]->damage = frame.outline.describe_damage(blocks_.is_intact(i));
       frame.output.deliver(workers_);
     }
   }
@@ -132,7 +133,7 @@ class J2kLane final : public StreamLane {
       const Frame& frame = Frame::of(job);
       const j2k::FrameView view = frame.view();
       blocks_.add(view, frame.census);
-      wavelet_.add(*frame.plan, view.coefficients, frame.output.targets());
+      wavelet_.add(frame.outline, view.coefficients, frame.output.targets());
     }
     records_.clear();
     blocks_.add_records(records_);
@@ -172,10 +173,14 @@ class J2kBackend final : public DeviceBackend {
   void prepare_bundle(std::span<Job* const> jobs) override {
     const TraceRange range("cudaintra plan");
     const auto bundle = std::make_shared<Bundle>();
-    for (Job* job : jobs) {
-      blame_for_bad_input(*job, [&] {
-        job->work = std::make_unique<Frame>(*job, plans_, bundle, resources_);
-        job->damage = Frame::of(job).plan->damage;
+    // Planning is faster in arrays that this core's cache still holds from its last frame.
+    thread_local std::array<j2k::Plan, kBundleFrames> spares;
+    for (size_t i = 0; i < jobs.size(); ++i) {
+      Job& job = *jobs[i];
+      blame_for_bad_input(job, [&] {
+        const j2k::Plan& plan = j2k::plan_of(job, spares.at(i));
+        job.work = std::make_unique<Frame>(job, plan, bundle, resources_);
+        job.damage = plan.damage;
       });
     }
     if (bundle->upload.size() > 0) bundle->stage(resources_);
@@ -184,9 +189,6 @@ class J2kBackend final : public DeviceBackend {
   std::unique_ptr<Lane> open_lane(TaskGroup& workers) override {
     return std::make_unique<J2kLane>(resources_, workers);
   }
-
- private:
-  Recycler<j2k::Plan> plans_;
 };
 
 }  // namespace

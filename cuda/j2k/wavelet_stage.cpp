@@ -24,7 +24,7 @@ void WaveletStage::clear() {
   for (auto& [kind, group] : groups_) group.jobs.clear();
 }
 
-void WaveletStage::add(const j2k::Plan& plan, uint8_t* coefficients,
+void WaveletStage::add(const j2k::PlanOutline& plan, uint8_t* coefficients,
                        std::span<const SampleTarget> targets) {
   const std::span parts = plan.tile_components;
   for (const j2k::TileComponent& part : parts) {
@@ -40,8 +40,9 @@ void WaveletStage::add(const j2k::Plan& plan, uint8_t* coefficients,
   }
 }
 
-void WaveletStage::add_output(const j2k::Plan& plan, std::span<const j2k::TileComponent> joined,
-                              uint8_t* coefficients, std::span<const SampleTarget> targets) {
+void WaveletStage::add_output(const j2k::PlanOutline& plan,
+                              std::span<const j2k::TileComponent> joined, uint8_t* coefficients,
+                              std::span<const SampleTarget> targets) {
   const j2k::TileComponent& first = joined.front();
   const bool has_level = first.has_output_level;
   Group& group = groups_[{has_level ? Role::output_level : Role::output_only, 0, first.reversible,

@@ -16,7 +16,8 @@ class WaveletStage {
 
   void clear();
   /// `targets` is indexed by component.
-  void add(const j2k::Plan& plan, uint8_t* coefficients, std::span<const SampleTarget> targets);
+  void add(const j2k::PlanOutline& plan, uint8_t* coefficients,
+           std::span<const SampleTarget> targets);
   void add_records(Upload& records);
 
   void enqueue_inner_levels(uint8_t* records, cudaStream_t stream) const;
@@ -33,7 +34,7 @@ class WaveletStage {
     void cut_into_patches(size_t joined, uint32_t fewest);
   };
 
-  void add_output(const j2k::Plan& plan, std::span<const j2k::TileComponent> joined,
+  void add_output(const j2k::PlanOutline& plan, std::span<const j2k::TileComponent> joined,
                   uint8_t* coefficients, std::span<const SampleTarget> targets);
   void enqueue(bool inner, uint8_t* records, cudaStream_t stream) const;
 
