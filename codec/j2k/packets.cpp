@@ -84,6 +84,7 @@ bool PacketReader::read_packet(const Precinct& precinct) {
   // For the bit-counting and shift instructions that come with them.
   with_wide_vectors([&] {
     read_header(headers, precinct);
+    prefetch_next_header();
     read_body(precinct);
   });
   return true;
@@ -108,19 +109,20 @@ void PacketReader::read_grid(HeaderBits& bits, const Precinct& precinct, const B
   TagTree zero_planes(&nodes_[grid.first_node + grid.nodes], grid.across, grid.down);
   const uint16_t layer = precinct.next_layer;
   uint32_t block = grid.first_block;
+  const uint8_t style = precinct.style;
   for (uint32_t y = 0; y < grid.down; ++y) {
     inclusion.enter_row(y);
     zero_planes.enter_row(y);
     for (uint32_t x = 0; x < grid.across; ++x, ++block) {
       bits.top_up();
-      if (state_of(block).passes > 0) {
+      BlockState& state = state_of(block);
+      if (state.passes > 0) {
         if (!bits.bit()) continue;
       } else {
         if (inclusion.read(bits, x, layer + 1) > layer) continue;
-        include_block(state_of(block), static_cast<int>(zero_planes.read(bits, x, 512)),
-                      precinct.style, grid);
+        include_block(state, static_cast<int>(zero_planes.read(bits, x, 512)), style, grid);
       }
-      read_lengths(bits, block, precinct.style);
+      read_lengths(bits, block, state, style);
     }
   }
 }
@@ -138,14 +140,14 @@ void PacketReader::include_block(BlockState& state, int zero_planes, uint8_t sty
   state.coder = may_be_ht ? Coder::undecided : Coder::classic;
 }
 
-void PacketReader::read_lengths(HeaderBits& bits, uint32_t block, uint8_t style) {
-  BlockState& state = state_of(block);
+void PacketReader::read_lengths(HeaderBits& bits, uint32_t block, BlockState& state,
+                                uint8_t style) {
   const unsigned end = state.passes + read_pass_count(bits);
   if (planes_of_passes(end) > state.planes) {
     fail(Fault::damaged, "a code-block has more passes than its bit-planes allow");
   }
   state.length_bits += bits.run<true>(33 - state.length_bits);
-  if (state.coder == Coder::undecided) read_deciding_length(bits, block, style, end);
+  if (state.coder == Coder::undecided) read_deciding_length(bits, block, state, style, end);
   while (state.passes < end) {
     const unsigned passes = state.coder == Coder::ht ? passes_in_ht_segment(state.passes, end)
                                                      : passes_in_segment(style, state.passes, end);
@@ -158,9 +160,8 @@ void PacketReader::read_lengths(HeaderBits& bits, uint32_t block, uint8_t style)
 /// The length is first read as that of an HT cleanup segment, ending with the last pass that could
 /// be one. If it is not one, it is the start of a longer field for all the new passes: those are
 /// placeholders if it is zero, and classic otherwise.
-void PacketReader::read_deciding_length(HeaderBits& bits, uint32_t block, uint8_t style,
-                                        unsigned end) {
-  BlockState& state = state_of(block);
+void PacketReader::read_deciding_length(HeaderBits& bits, uint32_t block, BlockState& state,
+                                        uint8_t style, unsigned end) {
   const bool is_mixed = (style & block_style::kMixed) != 0;
   const auto cleanup = static_cast<uint8_t>((end - 1) / 3 * 3);
   const unsigned count =
@@ -182,30 +183,40 @@ void PacketReader::read_deciding_length(HeaderBits& bits, uint32_t block, uint8_
   state.coder = Coder::classic;
 }
 
+/// A frame that was just read or received is not in this core's cache.
+void PacketReader::prefetch_next_header() const {
+  constexpr size_t kCacheLine = 64, kUsualHeader = 256;
+  size_t start = 0;
+  for (const Contribution& contribution : contributions_) start += contribution.length;
+  for (size_t at = start; at < std::min(start + kUsualHeader, body_.size()); at += kCacheLine) {
+    __builtin_prefetch(&body_[at]);
+  }
+}
+
 void PacketReader::read_body(const Precinct& precinct) {
   for (const Contribution& contribution : contributions_) {
     if (contribution.length > body_.size()) fail(Fault::damaged, "a packet's data is cut short");
-    if (plan_->blocks[contribution.block].width != 0) {
-      state_of(contribution.block).coder == Coder::ht ? add_ht(contribution)
-                                                      : add_classic(contribution, precinct.style);
+    CodeBlock& block = plan_->blocks[contribution.block];
+    BlockState& state = state_of(contribution.block);
+    if (block.width != 0) {
+      state.coder == Coder::ht ? add_ht(contribution, block, state)
+                               : add_classic(contribution, block, state, precinct.style);
     }
     body_ = body_.subspan(contribution.length);
   }
 }
 
-void PacketReader::add_classic(const Contribution& contribution, uint8_t style) {
-  CodeBlock& block = plan_->blocks[contribution.block];
-  block.planes = state_of(contribution.block).planes;
+void PacketReader::add_classic(const Contribution& contribution, CodeBlock& block,
+                               BlockState& state, uint8_t style) {
+  block.planes = state.planes;
   block.passes += contribution.passes;
-  append_chunk(contribution, starts_segment(style, contribution.first_pass));
+  append_chunk(contribution, block, state, starts_segment(style, contribution.first_pass));
 }
 
 /// Each HT set codes the block afresh, so a new one replaces the last. Passes with no bytes after
 /// them are not decoded.
-void PacketReader::add_ht(const Contribution& contribution) {
+void PacketReader::add_ht(const Contribution& contribution, CodeBlock& block, BlockState& state) {
   constexpr int kMaxCleanupPlanes = 31;
-  CodeBlock& block = plan_->blocks[contribution.block];
-  BlockState& state = state_of(contribution.block);
   const bool is_cleanup = kind_of_pass(contribution.first_pass) == Pass::cleanup;
   if (is_cleanup && contribution.length > 0) {
     state.ht_set = contribution.first_pass;
@@ -222,12 +233,12 @@ void PacketReader::add_ht(const Contribution& contribution) {
   const unsigned passes = contribution.first_pass + contribution.passes - state.ht_set;
   if (passes > 3 || (contribution.length == 0 && block.passes == 1)) return;
   block.passes = passes;
-  append_chunk(contribution, is_cleanup);
+  append_chunk(contribution, block, state, is_cleanup);
 }
 
-void PacketReader::append_chunk(const Contribution& contribution, bool starts_segment) {
-  CodeBlock& block = plan_->blocks[contribution.block];
-  uint32_t& last = state_of(contribution.block).last_chunk;
+void PacketReader::append_chunk(const Contribution& contribution, CodeBlock& block,
+                                BlockState& state, bool starts_segment) {
+  uint32_t& last = state.last_chunk;
   const auto index = static_cast<uint32_t>(plan_->chunks.size());
   (last == kNoChunk ? block.first_chunk : plan_->chunks[last].next) = index;
   last = index;

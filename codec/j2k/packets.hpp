@@ -46,12 +46,16 @@ class PacketReader {
   void read_header(Bytes& source, const Precinct& precinct);
   void read_grid(HeaderBits& bits, const Precinct& precinct, const BlockGrid& grid);
   void include_block(BlockState& state, int zero_planes, uint8_t style, const BlockGrid& grid);
-  void read_lengths(HeaderBits& bits, uint32_t block, uint8_t style);
-  void read_deciding_length(HeaderBits& bits, uint32_t block, uint8_t style, unsigned end);
+  void read_lengths(HeaderBits& bits, uint32_t block, BlockState& state, uint8_t style);
+  void read_deciding_length(HeaderBits& bits, uint32_t block, BlockState& state, uint8_t style,
+                            unsigned end);
+  void prefetch_next_header() const;
   void read_body(const Precinct& precinct);
-  void add_classic(const Contribution& contribution, uint8_t style);
-  void add_ht(const Contribution& contribution);
-  void append_chunk(const Contribution& contribution, bool starts_segment);
+  void add_classic(const Contribution& contribution, CodeBlock& block, BlockState& state,
+                   uint8_t style);
+  void add_ht(const Contribution& contribution, CodeBlock& block, BlockState& state);
+  void append_chunk(const Contribution& contribution, CodeBlock& block, BlockState& state,
+                    bool starts_segment);
   BlockState& state_of(uint32_t block) { return states_[block - first_block_]; }
 
   Plan* plan_ = nullptr;
