@@ -115,6 +115,7 @@ class J2kLane final : public StreamLane {
     stage(Stage::output, [&](cudaStream_t stream) {
       wavelet_.enqueue_output(records, stream);
       for (const Job* job : batch) Frame::of(job).output.enqueue(stream);
+      blocks_.download_statuses(records, track());
     });
   }
 

@@ -78,11 +78,13 @@ void BlockStage::add(const j2k::FrameView& frame, const BlockCensus& census) {
 
 void BlockStage::add_records(Upload& records) {
   frames_slot_ = records.add(frames_);
+  no_damage_.assign(frames_.size(), 0);
+  damaged_slot_ = records.add(no_damage_);
 }
 
 /// A batch's launches, and where their working memory is.
 struct BlockStage::Scratch {
-  Slot<uint32_t> buckets, shares_taken, damaged;
+  Slot<uint32_t> buckets, shares_taken;
   /// So much at the start, which holds the arrays above.
   size_t zeroed_bytes = 0;
   Slot<uint32_t> ranks;
@@ -93,12 +95,11 @@ struct BlockStage::Scratch {
   uint8_t* base = nullptr;
 };
 
-BlockStage::Scratch BlockStage::lay_out_scratch(const BlockCensus& census, size_t frames) const {
+BlockStage::Scratch BlockStage::lay_out_scratch(const BlockCensus& census) const {
   Scratch scratch;
   Layout layout;
   scratch.buckets = layout.add<uint32_t>(BlockSort::kBuckets);
   scratch.shares_taken = layout.add<uint32_t>(2);
-  scratch.damaged = layout.add<uint32_t>(frames);
   scratch.zeroed_bytes = layout.size();
   scratch.ranks = layout.add<uint32_t>(census.blocks);
   scratch.order = layout.add<BlockRef>(census.blocks);
@@ -122,7 +123,7 @@ size_t BlockStage::scratch_of_full_batch() const {
   BlockCensus full;
   full.blocks = std::min<uint64_t>(frames * census_.most_blocks, j2k::kMaxBlocks);
   full.classic = {full.blocks, std::max(census_.ht.scratch_bytes, census_.classic.scratch_bytes)};
-  return std::min<uint64_t>(lay_out_scratch(full, frames).bytes, scratch_budget_);
+  return std::min<uint64_t>(lay_out_scratch(full).bytes, scratch_budget_);
 }
 
 /// Scratch that followed the batches' sizes would grow at each rare peak, however late, and what it
@@ -139,7 +140,7 @@ void BlockStage::provide_for_full_batches() {
 BlockStage::Scratch BlockStage::reserve_scratch(Tracks::Lease& track) {
   if (provides_ahead_ && frames_.size() > kPlayerBatch) provide_for_full_batches();
   for (;;) {
-    Scratch scratch = lay_out_scratch(census_, frames_.size());
+    Scratch scratch = lay_out_scratch(census_);
     try {
       scratch.base = track.reserve_scratch(*resources_.device, scratch.bytes);
       return scratch;
@@ -152,15 +153,13 @@ BlockStage::Scratch BlockStage::reserve_scratch(Tracks::Lease& track) {
 
 void BlockStage::enqueue(uint8_t* records, Tracks::Lease& track) {
   const Scratch scratch = reserve_scratch(track);
-  const size_t status_bytes = frames_.size() * sizeof(uint32_t);
-  damaged_ = track.borrow(*resources_.pinned, status_bytes);
   uint8_t* base = scratch.base;
   const auto placed = [&](BlockLaunch work, uint32_t first_block, size_t counter) {
     work.frames = frames_slot_.in(records);
     work.order = scratch.order.in(base) + first_block;
     work.scratch = scratch.warps.in(base);
     work.shares_taken = scratch.shares_taken.in(base) + counter;
-    work.damaged = scratch.damaged.in(base);
+    work.damaged = damaged_slot_.in(records);
     return work;
   };
 
@@ -174,7 +173,12 @@ void BlockStage::enqueue(uint8_t* records, Tracks::Lease& track) {
   if (scratch.classic.blocks > 0) {
     launch_classic_blocks(placed(scratch.classic, scratch.ht.blocks, 1), stream);
   }
-  copy_to_host(damaged_, scratch.damaged.in(base), status_bytes, stream);
+}
+
+void BlockStage::download_statuses(uint8_t* records, Tracks::Lease& track) {
+  const size_t bytes = frames_.size() * sizeof(uint32_t);
+  damaged_ = track.borrow(*resources_.pinned, bytes);
+  copy_to_host(damaged_, damaged_slot_.in(records), bytes, track.pixel_stream());
 }
 
 bool BlockStage::is_intact(size_t frame) const {

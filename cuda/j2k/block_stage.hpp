@@ -38,14 +38,17 @@ class BlockStage {
   void add_records(Upload& records);
   /// On the track's entropy stream.
   void enqueue(uint8_t* records, Tracks::Lease& track);
+  /// On its pixel stream, and last: the copy may queue behind other batches' pictures, and no
+  /// kernel should wait for those.
+  void download_statuses(uint8_t* records, Tracks::Lease& track);
 
-  /// Once the stream is done, and while the track is leased.
+  /// Once that stream is done, and while the track is leased.
   [[nodiscard]] bool is_intact(size_t frame) const;
 
  private:
   struct Scratch;
 
-  [[nodiscard]] Scratch lay_out_scratch(const BlockCensus& census, size_t frames) const;
+  [[nodiscard]] Scratch lay_out_scratch(const BlockCensus& census) const;
   [[nodiscard]] size_t scratch_of_full_batch() const;
   void provide_for_full_batches();
   Scratch reserve_scratch(Tracks::Lease& track);
@@ -58,6 +61,8 @@ class BlockStage {
   std::vector<BatchFrame> frames_;
   Slot<BatchFrame> frames_slot_;
   BlockCensus census_;
+  std::vector<uint32_t> no_damage_;
+  Slot<uint32_t> damaged_slot_;
   uint8_t* damaged_ = nullptr;
 };
 
