@@ -52,7 +52,9 @@ TEST(JxrTypefinder, ClaimsEveryRealFileAndNoTiff) {
   EXPECT_NE(type_of(tiff), "image/jxr");
 }
 
-TEST(JxrAutoplugging, EveryRealFileBecomesAPng) {
+using JxrAutoplugging = SharedContextTest;
+
+TEST_F(JxrAutoplugging, EveryRealFileBecomesAPng) {
   NEED_CORPUS(kRealFiles);
   const std::vector<CorpusFile> files = read_manifest(corpus_path(kRealFiles));
   EXPECT_EQ(files.size(), 46);

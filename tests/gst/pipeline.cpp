@@ -9,7 +9,6 @@
 namespace cudaintra::test {
 namespace {
 
-/// Making a CUDA context takes longer than most tests, so those of a DecoderTest suite share one.
 bool shares_context = false;
 GstContext* shared_context = nullptr;
 
@@ -368,14 +367,18 @@ testing::AssertionResult is_one_message_with(const std::vector<std::string>& mes
 
 void DecoderTest::SetUp() {
   if (std::string_view(GetParam()).starts_with("cuda")) SKIP_GPU_TEST_IF(why_unusable(GetParam()));
+  SharedContextTest::SetUp();
+}
+
+void SharedContextTest::SetUp() {
   shares_context = true;
 }
 
-void DecoderTest::TearDown() {
+void SharedContextTest::TearDown() {
   shares_context = false;
 }
 
-void DecoderTest::TearDownTestSuite() {
+void SharedContextTest::TearDownTestSuite() {
   if (shared_context != nullptr) gst_context_unref(std::exchange(shared_context, nullptr));
 }
 

@@ -149,14 +149,20 @@ testing::AssertionResult is_one_message_with(const std::vector<std::string>& mes
     }                                                               \
   } while (false)
 
-/// Runs each test on both decoders; those that need a GPU skip without one.
-class DecoderTest : public testing::TestWithParam<const char*> {
+/// Making a CUDA context takes longer than most tests, so the pipelines of such a suite share one.
+class SharedContextTest : public testing::Test {
  public:
   static void TearDownTestSuite();
 
  protected:
   void SetUp() override;
   void TearDown() override;
+};
+
+/// Runs each test on both decoders; those that need a GPU skip without one.
+class DecoderTest : public SharedContextTest, public testing::WithParamInterface<const char*> {
+ protected:
+  void SetUp() override;
   /// The decoder under test, named "dec", for a description.
   [[nodiscard]] static std::string decoder() { return std::string(GetParam()) + " name=dec"; }
 };
