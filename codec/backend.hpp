@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <span>
 
@@ -44,6 +45,8 @@ struct Capacity {
   Footprint memory;
   /// So many small frames may be prepared together. The bundle then counts as one frame above.
   unsigned bundle_frames = 1;
+  /// While no lane is free, so many of a stream's frames are prepared at once.
+  unsigned planners_when_busy = std::numeric_limits<unsigned>::max();
 };
 
 /// Memory ran out. The scheduler tries again with fewer frames at once.

@@ -89,7 +89,7 @@ void Scheduler::release(const Slot& slot) {
 
 bool Scheduler::may_start(const Slot& slot) const {
   if (working_ >= shortage_.most()) return false;
-  if (!slot.bulk) return true;
+  if (!slot.bulk) return !idle_lanes_.empty() || planning_ < capacity_.planners_when_busy;
   const bool may_pass_capacity = slot.number < hurried_end_ && limits_.frames_in_flight == 0;
   return fits_budgets(slot.footprint) && (in_flight_ < capacity_.frames || may_pass_capacity);
 }

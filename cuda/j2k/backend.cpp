@@ -14,6 +14,9 @@ constexpr unsigned kLanes = 4;
 constexpr unsigned kBatchFrames = 32;
 constexpr unsigned kBundleFrames = 16;
 static_assert(kBatchFrames * kBundleFrames <= 1 << 9, "BlockRef::frame has nine bits");
+/// A few workers that plan frame after frame keep their caches warm. Waking them all for each
+/// finished batch costs more CPU time, and gains nothing until a lane is free.
+constexpr unsigned kPlannersWhenBusy = 4;
 /// The lanes' scratch gets one part in this many of the device budget, and frames the rest.
 constexpr unsigned kScratchShare = 4;
 /// Below this size, a copy of its own costs a codestream more than joining the bundle's.
@@ -158,7 +161,8 @@ class J2kBackend final : public DeviceBackend {
             kBatchFrames,
             (kLanes + 1) * kBatchFrames,
             {device_bytes - device_bytes / kScratchShare, host_bytes},
-            kBundleFrames};
+            kBundleFrames,
+            kPlannersWhenBusy};
   }
 
   [[nodiscard]] Footprint footprint(const Job& job) const override {

@@ -21,7 +21,8 @@ struct Script {
   /// How many frames can be prepared at once, and how many a launch has memory for.
   std::atomic<int> spare_memory = 1000;
   size_t launch_memory = 1000;
-  std::atomic<unsigned> submitted = 0;
+  std::atomic<bool> prepares = true;
+  std::atomic<unsigned> begun = 0, submitted = 0;
   std::atomic<std::thread::id> submitter;
   std::atomic<void*> ordered_stream = nullptr;
 
@@ -84,6 +85,8 @@ class FakeBackend : public Backend {
     return {script_.frame_bytes, 0};
   }
   void prepare(Job& job) override {
+    ++script_.begun;
+    script_.prepares.wait(false);
     if (static_cast<FakeJob&>(job).is_bad) fail(Fault::damaged, "bad frame");
     job.work = std::make_unique<FakeWork>(script_);
   }
@@ -153,6 +156,30 @@ TEST_F(SchedulerTest, WaitingInputFillsTheBackendAndLeavesInOrder) {
   const auto stats = transcode(400);
   EXPECT_EQ(stats.peak_in_flight, 24U);
   EXPECT_EQ(stats.largest_batch, 8U);
+}
+
+TEST_F(SchedulerTest, FewFramesArePlannedAtOnceUntilALaneIsFree) {
+  if (available_cores() < 2) GTEST_SKIP() << "needs two cores";
+  const auto begun_after_waiting_for = [this](unsigned frames, std::chrono::milliseconds patience) {
+    for (; script_.begun < frames && patience > 0ms; --patience) std::this_thread::sleep_for(1ms);
+    return script_.begun.load();
+  };
+  script_.capacity.lanes = script_.capacity.planners_when_busy = 1;
+  script_.is_open = false;
+  start();
+  std::vector jobs{push()};
+  script_.await_submitted(1);
+
+  script_.prepares = false;
+  jobs.insert(jobs.end(), {push(), push()});
+  EXPECT_EQ(begun_after_waiting_for(2, 10s), 2);
+  EXPECT_EQ(begun_after_waiting_for(3, 50ms), 2);
+  script_.open();
+  EXPECT_EQ(begun_after_waiting_for(3, 10s), 3);
+
+  script_.prepares = true;
+  script_.prepares.notify_all();
+  for (const auto& job : jobs) EXPECT_EQ(scheduler_->pop().job, job);
 }
 
 TEST_F(SchedulerTest, KeepsToTheFrameLimit) {
