@@ -184,4 +184,12 @@ HOST_DEVICE int32_t round_to_int(float value) {
 #endif
 }
 
+/// The same for a value from 0 to 2^23. A GPU adds four times as fast as it converts.
+HOST_DEVICE uint32_t round_code(float value) {
+  const float whole = value + 0x1p23F;
+  uint32_t bits = 0;
+  memcpy(&bits, &whole, sizeof bits);
+  return bits - 0x4B000000;
+}
+
 }  // namespace cudaintra

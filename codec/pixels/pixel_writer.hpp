@@ -1,6 +1,8 @@
 // Puts pixels into a format's planes. Both backends run this code.
 #pragma once
 
+#include <compare>
+
 #include "codec/pixels/pixel_format.hpp"
 #include "codec/pixels/sample_target.hpp"
 
@@ -25,6 +27,8 @@ struct ColorMatrix {
     }
     return out;
   }
+
+  auto operator<=>(const ColorMatrix&) const = default;
 };
 
 /// Writes a cell at a time: the pixels that share a chroma sample.

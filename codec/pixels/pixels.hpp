@@ -70,7 +70,7 @@ HOST_DEVICE uint32_t root_index(float light) {
 #else
   const float root = sqrtf(share);
 #endif
-  return round_to_int(root * ColorTables::kTop);
+  return round_code(root * ColorTables::kTop);
 }
 
 /// From an entry of `root_to_srgb` to a code of up to `top`.

@@ -87,6 +87,8 @@ struct Frame : Job::Work {
   std::shared_ptr<BundleMemory> bundle;
   /// Damage shows in the blocks, so a frame that needs no pixels ends after those.
   std::optional<FrameOutput> output;
+  /// By the last wavelet level.
+  bool is_packed = false;
   bool is_direct;
   Slot<uint8_t> codestream;
   Slot<j2k::Chunk> chunks;
@@ -144,7 +146,8 @@ class J2kRunner final : public DecodeRunner {
     stage(Stage::output, [&](cudaStream_t stream) {
       wavelet_.enqueue_output(records, stream);
       for (const Job* job : batch) {
-        if (const auto& output = Frame::of(job).output) output->enqueue(stream);
+        const Frame& frame = Frame::of(job);
+        if (frame.output) frame.output->enqueue(stream, frame.is_packed);
       }
       blocks_.download_statuses(records, pair());
     });
@@ -162,14 +165,22 @@ class J2kRunner final : public DecodeRunner {
     blocks_.clear();
     wavelet_.clear();
     for (const Job* job : batch) {
-      const Frame& frame = Frame::of(job);
+      Frame& frame = Frame::of(job);
       const j2k::FrameView view = frame.view();
       blocks_.add(view, frame.census);
-      if (frame.output) wavelet_.add(frame.outline, view.coefficients, frame.output->targets());
+      if (frame.output) add_wavelet(frame, view.coefficients);
     }
     records_.clear();
     blocks_.add_records(records_);
     wavelet_.add_records(records_);
+  }
+
+  void add_wavelet(Frame& frame, uint8_t* coefficients) {
+    const Packing* packing = frame.output->packing();
+    const std::span targets = frame.output->targets();
+    frame.is_packed =
+        packing != nullptr && wavelet_.add_packed(frame.outline, coefficients, targets, *packing);
+    if (!frame.is_packed) wavelet_.add(frame.outline, coefficients, targets);
   }
 
   BlockStage blocks_;

@@ -5,14 +5,19 @@
 #include <compare>
 
 #include "codec/j2k/plan/plan.hpp"
-#include "codec/pixels/pixels.hpp"
+#include "cuda/output/span_format.hpp"
 
 namespace cudaintra::cuda {
 
 /// One level of one tile-component. A warp makes a patch of it.
 struct WaveletJob {
-  /// Thirty lanes make four columns each; the outer two only supply their neighbours.
-  static constexpr int kPatchWidth = 120;
+  /// Of each lane.
+  static constexpr int kColumns = 4;
+
+  /// The last lane of a warp, and so many first ones, only supply their neighbours.
+  HOST_DEVICE static constexpr int patch_width(int left_lanes) {
+    return (31 - left_lanes) * kColumns;
+  }
 
   /// With no level to run, this has only the size, and the samples as its `result`.
   j2k::Level level;
@@ -22,9 +27,8 @@ struct WaveletJob {
   /// Among the launch's patches. Joined jobs share those of the first.
   uint32_t first_patch = 0;
 
-  [[nodiscard]] HOST_DEVICE int patches_across() const { return ceil_div(level.x1, kPatchWidth); }
-  [[nodiscard]] uint32_t patches(int patch_height) const {
-    return patches_across() * ceil_div(level.y1, patch_height);
+  [[nodiscard]] HOST_DEVICE int patches_across(int left_lanes) const {
+    return ceil_div(level.x1, patch_width(left_lanes));
   }
 };
 
@@ -37,8 +41,16 @@ struct WaveletKind {
   uint32_t index = 0;
   bool reversible = false;
   bool narrow = false;
-  /// True if the jobs come in threes, joined by the component transform.
-  bool joined = false;
+  /// How many jobs a warp takes together: three for the component transform, or two for chroma
+  /// that it packs.
+  uint8_t joined = 1;
+  /// Set if an output level goes on to this format. Its jobs' targets are then the format's.
+  std::optional<SpanFormat> packs{};
+
+  static constexpr int kFilteringLeftLanes = 2;
+  [[nodiscard]] int left_lanes() const {
+    return packs && packs->is_semiplanar && packs->is_xyz() ? kFilteringLeftLanes : 1;
+  }
 
   auto operator<=>(const WaveletKind&) const = default;
 };
@@ -51,5 +63,8 @@ struct WaveletLaunch {
 };
 
 void launch_wavelet(const WaveletKind& kind, const WaveletLaunch& work, cudaStream_t stream);
+/// For the kinds that pack.
+void launch_packing_wavelet(const WaveletKind& kind, const WaveletLaunch& work,
+                            cudaStream_t stream);
 
 }  // namespace cudaintra::cuda

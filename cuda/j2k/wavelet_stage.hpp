@@ -18,6 +18,9 @@ class WaveletStage {
   /// `targets` is indexed by component.
   void add(const j2k::PlanOutline& plan, uint8_t* coefficients,
            std::span<const SampleTarget> targets);
+  /// Instead of `add`, if the frame's last level can do the packing too. False if it cannot.
+  bool add_packed(const j2k::PlanOutline& plan, uint8_t* coefficients,
+                  std::span<const SampleTarget> targets, const Packing& packing);
   void add_records(Upload& records);
 
   void enqueue_inner_levels(uint8_t* records, cudaStream_t stream) const;
@@ -31,11 +34,13 @@ class WaveletStage {
     int patch_height = 0;
     Slot<WaveletJob> slot;
 
-    void cut_into_patches(size_t joined, uint32_t fewest);
+    void cut_into_patches(const WaveletKind& kind, uint32_t fewest);
   };
 
+  void add_inner_levels(const j2k::PlanOutline& plan, uint8_t* coefficients);
   void add_output(const j2k::PlanOutline& plan, std::span<const j2k::TileComponent> joined,
-                  uint8_t* coefficients, std::span<const SampleTarget> targets);
+                  uint8_t* coefficients, std::span<const SampleTarget> targets,
+                  const std::optional<SpanFormat>& packs = {});
   void enqueue(bool inner, uint8_t* records, cudaStream_t stream) const;
 
   unsigned multiprocessors_;

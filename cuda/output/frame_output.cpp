@@ -40,17 +40,19 @@ FrameOutput::FrameOutput(const DecodeJob& job, const Resources& resources)
     }
   }
   route_.aim(planes_, scratch(), targets_);
-}
-
-void FrameOutput::enqueue(cudaStream_t stream) const {
-  for (const Resampling& step : route_.resamplings(planes_, scratch()))
-    launch_resample(step, stream);
   if (!route_.is_direct()) {
     uint8_t* lookups = device_.get() + lookups_offset();
-    if (lookups_.size() > 0) lookups_.send(lookups, stream);
-    launch_pack(
-        route_.packing(planes_, scratch(), {palettes_.in(lookups), icc_.in(lookups), tables_}),
-        stream);
+    packing_ =
+        route_.packing(planes_, scratch(), {palettes_.in(lookups), icc_.in(lookups), tables_});
+  }
+}
+
+void FrameOutput::enqueue(cudaStream_t stream, bool is_packed) const {
+  for (const Resampling& step : route_.resamplings(planes_, scratch()))
+    launch_resample(step, stream);
+  if (packing_ && !is_packed) {
+    if (lookups_.size() > 0) lookups_.send(device_.get() + lookups_offset(), stream);
+    launch_pack(*packing_, stream);
   }
   if (pinned_) copy_to_host(pinned_.get(), device_.get(), staged_bytes_, stream);
   for (size_t plane = 0; job_.destination.is_pinned && plane < planes_.size(); ++plane) {

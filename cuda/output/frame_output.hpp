@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "codec/engine/decode_job.hpp"
@@ -20,8 +21,11 @@ class FrameOutput {
   /// Where the codec writes each component.
   [[nodiscard]] std::span<const SampleTarget> targets() const { return targets_; }
 
-  /// Queues what follows the codec's kernels.
-  void enqueue(cudaStream_t stream) const;
+  /// Null if the codec's samples are the pixels.
+  [[nodiscard]] const Packing* packing() const { return packing_ ? &*packing_ : nullptr; }
+
+  /// Queues what follows the codec's kernels, which may have done the packing themselves.
+  void enqueue(cudaStream_t stream, bool is_packed = false) const;
 
   /// Once the stream is done, takes staged pixels to the destination.
   void deliver(TaskGroup& workers) const;
@@ -46,6 +50,7 @@ class FrameOutput {
   size_t staged_bytes_ = 0;
   std::vector<Plane> planes_;
   std::vector<SampleTarget> targets_;
+  std::optional<Packing> packing_;
 };
 
 }  // namespace cudaintra::cuda

@@ -62,8 +62,9 @@ class FilmTimer:
     runs: int
 
     def play(self, source: str, sink: str, on_gpu: bool) -> str:
+        properties = dict(pair.split("=", 1) for pair in ["color-conversion=none", *self.settings])
         decoder = " ".join(
-            ["cudaj2kdec" if on_gpu else "j2kdec", "color-conversion=none", *self.settings]
+            ["cudaj2kdec" if on_gpu else "j2kdec", *map("=".join, properties.items())]
         )
         return f"gst-launch-1.0 {source} ! {decoder} ! {sink}"
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/pixels/cpu_packing.hpp"
 #include "codec/pixels/output_route.hpp"
 #include "tests/cuda/kernels/bench.hpp"
 
@@ -33,6 +34,18 @@ class OutputPlanes {
     return result;
   }
 
+  Packing packing(unsigned copy, const Mirror& color_tables) {
+    return route.packing(planes(copy), scratch_on(copy),
+                         {.colors = color_tables.device<ColorTables>()});
+  }
+
+  /// The reference for all that follows a codec.
+  void pack_on_host() {
+    pack_on_cpu(route, planes(std::nullopt), scratch.host(), [](size_t count, const auto& body) {
+      for (size_t i = 0; i < count; ++i) body(i);
+    });
+  }
+
   const OutputSpec spec;
   const OutputRoute route;
   Mirror pixels, scratch;
@@ -52,6 +65,15 @@ class OutputPlanes {
 /// Each component in a plane of the fewest bytes.
 inline OutputSpec planar_output(ImageInfo image) {
   return {.image = std::move(image), .presentation = {}, .layout = {.bytes = 0}};
+}
+
+inline OutputSpec formatted_output(const ImageInfo& image, std::string_view format,
+                                   const ColorOptions& color = {}) {
+  OutputSpec spec{image, nullptr, present(image, color)};
+  const auto found = std::ranges::find(spec.presentation.formats, format, &PixelFormat::name);
+  if (found == spec.presentation.formats.end()) throw std::invalid_argument(std::string(format));
+  spec.format = *found;
+  return spec;
 }
 
 }  // namespace cudaintra::test

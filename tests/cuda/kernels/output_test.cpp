@@ -1,4 +1,3 @@
-#include "codec/pixels/cpu_packing.hpp"
 #include "cuda/output/pack.hpp"
 #include "tests/cuda/kernels/output_planes.hpp"
 
@@ -40,27 +39,19 @@ class OutputKernels : public KernelTest {
     }
     output.pixels.keep_as_input();
     output.scratch.keep_as_input();
-    pack_on_cpu(output.route, output.planes(std::nullopt), output.scratch.host(),
-                [](size_t count, const auto& body) {
-                  for (size_t i = 0; i < count; ++i) body(i);
-                });
+    output.pack_on_host();
   }
 
   void check_packing(const std::string& name, const ImageInfo& image, std::string_view format,
                      const ColorOptions& color = {}) {
-    OutputSpec spec{image, nullptr, present(image, color)};
-    const auto found = std::ranges::find(spec.presentation.formats, format, &PixelFormat::name);
-    ASSERT_NE(found, spec.presentation.formats.end()) << format;
-    spec.format = *found;
-    OutputPlanes output(spec);
+    OutputPlanes output(formatted_output(image, format, color));
     ASSERT_FALSE(output.route.is_direct()) << name;
     run_reference(output);
     const Mirror tables = Mirror::of(std::span(&color_tables(), 1));
     std::vector<Packing> packings;
     packings.reserve(bench_options().frames);
     for (unsigned i = 0; i < bench_options().frames; ++i) {
-      packings.push_back(output.route.packing(output.planes(i), output.scratch_on(i),
-                                              {.colors = tables.device<ColorTables>()}));
+      packings.push_back(output.packing(i, tables));
     }
     run(concat("packing, ", name, " to ", format), {&output.pixels}, [&] {
       for (const Packing& packing : packings) cuda::launch_pack(packing, nullptr);

@@ -46,6 +46,10 @@ class WaveletKernels : public KernelTest {
     for (unsigned i = 0; i < bench_options().frames; ++i) {
       stage.add(plan, frame.coefficients.device(i), output.targets(i));
     }
+    launch(name, stage, is_inner);
+  }
+
+  static void launch(const std::string& name, cuda::WaveletStage& stage, bool is_inner) {
     cuda::Upload upload;
     stage.add_records(upload);
     Mirror records(upload.size(), 1);
@@ -72,7 +76,7 @@ class WaveletKernels : public KernelTest {
     EXPECT_TRUE(frame.coefficients.agrees()) << "level " << index;
   }
 
-  static void check_output(const std::string& name, J2kFrame& frame, OutputPlanes& output) {
+  static void finish_on_host(J2kFrame& frame, OutputPlanes& output) {
     frame.coefficients.keep_as_input();
     const auto& parts = frame.plan.tile_components;
     for (size_t i = 0; i < parts.size(); i += parts[i].joined()) {
@@ -80,8 +84,42 @@ class WaveletKernels : public KernelTest {
                         {0, static_cast<int>(parts[i].height)}, frame.coefficients.host(),
                         output.targets(std::nullopt));
     }
+  }
+
+  static void check_output(const std::string& name, J2kFrame& frame, OutputPlanes& output) {
+    finish_on_host(frame, output);
     launch("wavelet output, " + name, frame.plan, false, frame, output);
     EXPECT_TRUE(output.pixels.agrees());
+  }
+
+  /// False if the last level leaves the packing to another kernel.
+  static bool check_packed(const Data& stream, ColorSpace space, std::string_view format) {
+    ImageInfo image = j2k::inspect(stream).image;
+    image.labelled_color = space;
+    const std::string name = concat(image.width, "x", image.height, " to ", format);
+    SCOPED_TRACE(name);
+    J2kFrame frame(stream);
+    OutputPlanes output(formatted_output(image, format));
+    const Mirror tables = Mirror::of(std::span(&color_tables(), 1));
+    cuda::WaveletStage stage(context().multiprocessors());
+    for (unsigned i = 0; i < bench_options().frames; ++i) {
+      if (!stage.add_packed(frame.plan, frame.coefficients.device(i), output.targets(i),
+                            output.packing(i, tables)))
+        return false;
+    }
+    j2k::decode_blocks(frame.on_host(), 0, frame.plan.blocks.size());
+    finish_on_host(frame, output);
+    output.pack_on_host();
+    launch("wavelet output and packing, " + name, stage, false);
+    EXPECT_TRUE(output.pixels.agrees());
+    return true;
+  }
+
+  /// With one level.
+  Data film_frame(uint32_t width, uint32_t height, uint8_t chroma_dx, const std::string& options) {
+    const Shape shape{
+        width, height, 3, {static_cast<uint8_t>(chroma_dx == 1 ? 12 : 10)}, chroma_dx};
+    return opj_encode(make_picture(shape, draw_seed()), "-n 2 " + options);
   }
 };
 
@@ -99,6 +137,29 @@ TEST_F(WaveletKernels, EachLevel) {
     for (uint32_t index = 0; index < levels; ++index) check_inner_level(name, index, frame, output);
     check_output(name, frame, output);
   }
+}
+
+TEST_F(WaveletKernels, TheLastLevelPacksFilms) {
+  // Patches of every kind: ragged at either edge, and regular between.
+  using Size = std::pair<uint32_t, uint32_t>;
+  for (const auto& [width, height] : bench_options().is_timing
+                                         ? std::vector{draw_size()}
+                                         : std::vector<Size>{{4, 2}, {118, 4}, {750, 12}}) {
+    const Data cinema = film_frame(width, height, 1, "-I -mct 1 -r 4");
+    for (const char* format : {"GBR_12LE", "GBR_16LE", "NV12", "P010_10LE"})
+      EXPECT_TRUE(check_packed(cinema, ColorSpace::xyz, format)) << format;
+    for (const char* options : {"-I -mct 0 -r 4", "-mct 0"})
+      EXPECT_TRUE(
+          check_packed(film_frame(width, height, 2, options), ColorSpace::yuv, "P010_10LE"));
+  }
+}
+
+TEST_F(WaveletKernels, TheLastLevelLeavesOtherPackings) {
+  for (const char* options : {"-I -mct 0", "-mct 1", "-I -mct 1 -t 16,16", "-I -mct 1 -d 1,0"})
+    EXPECT_FALSE(check_packed(film_frame(32, 8, 1, options), ColorSpace::xyz, "NV12")) << options;
+  EXPECT_FALSE(check_packed(film_frame(33, 8, 1, "-I -mct 1"), ColorSpace::xyz, "NV12"));
+  EXPECT_FALSE(check_packed(film_frame(32, 9, 1, "-I -mct 1"), ColorSpace::xyz, "NV12"));
+  EXPECT_FALSE(check_packed(film_frame(32, 8, 2, "-mct 0"), ColorSpace::yuv, "NV12"));
 }
 
 }  // namespace
