@@ -71,6 +71,12 @@ Blob FileSource::load_whole(Extent extent, HostPool& pool) {
   return blob;
 }
 
+Blob FileSource::load_present(Extent extent) {
+  Blob blob{std::shared_ptr<uint8_t[]>(new uint8_t[extent.size])};
+  blob.size = read(extent.offset, {blob.data.get(), extent.size}).size();
+  return blob;
+}
+
 Bytes MemorySource::read(uint64_t offset, std::span<uint8_t> into) {
   if (offset >= bytes_.size()) return {};
   const Bytes part = bytes_.subspan(offset, std::min<size_t>(into.size(), bytes_.size() - offset));

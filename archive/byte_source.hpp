@@ -56,6 +56,8 @@ class FileSource final : public ByteSource {
   /// For an extent that was found in the file, perhaps after it grew. Throws Error if it has
   /// shrunk.
   Blob load_whole(Extent extent, HostPool& pool);
+  /// Unlike `load`, it reads what the file has gained since it was opened.
+  Blob load_present(Extent extent);
 
  private:
   int descriptor_;

@@ -15,6 +15,14 @@ inline constexpr uint64_t kMaxPartitions = uint64_t{1} << 20;
 /// Of a playlist, an asset map, a KDM or a file of keys.
 inline constexpr uint64_t kMaxDocumentBytes = uint64_t{32} << 20;
 inline constexpr int kMaxXmlDepth = 64;
+/// In one file, or one composition. Sound beyond these is passed over.
+inline constexpr unsigned kMaxSoundTracks = 64, kMaxSoundChannels = 64;
+inline constexpr int kMaxSampleRate = 384000;
+/// In one composition.
+inline constexpr unsigned kMaxSubtitleTracks = 64;
+/// Stretches of text in one style, in one subtitle document.
+inline constexpr uint64_t kMaxTextRuns = 200000;
+inline constexpr unsigned kMaxTimecodeRate = 1000;
 /// In a track, or from a sequence's first number to its last.
 inline constexpr uint64_t kMaxFrames = uint64_t{1} << 32;
 

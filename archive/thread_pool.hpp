@@ -12,6 +12,8 @@ namespace cudaintra::archive {
 
 /// One thread reads a cached file at about 3 GB/s, and a GPU takes over 10.
 inline constexpr unsigned kReadThreads = 8;
+/// Checking and decrypting what it reads slows a thread to about 1 GB/s.
+inline constexpr unsigned kDecryptThreads = 12;
 
 /// Threads for work that waits on storage, which would starve the decoders' shared workers.
 /// They start when there are tasks for them. Without any, `submit` runs the task itself.

@@ -2,6 +2,7 @@
 
 #include "archive/byte_source.hpp"
 #include "archive/limits.hpp"
+#include "archive/sequence/names.hpp"
 #include "codec/base/error.hpp"
 
 namespace cudaintra::archive {
@@ -35,6 +36,20 @@ std::string XmlNode::text() const {
   return joined.erase(0, joined.find_first_not_of(kSpace));
 }
 
+std::string XmlNode::attribute(std::string_view wanted) const {
+  for (const pugi::xml_attribute attribute : node_.attributes()) {
+    const std::string full = attribute.name();
+    if (lower_case(full.substr(full.find(':') + 1)) == wanted) return attribute.value();
+  }
+  return "";
+}
+
+std::vector<XmlNode> XmlNode::contents() const {
+  std::vector<XmlNode> found;
+  for (const pugi::xml_node node : node_.children()) found.emplace_back(node);
+  return found;
+}
+
 XmlNode XmlNode::operator[](std::string_view child) const {
   return XmlNode(node_.find_child([child](auto node) { return XmlNode(node).name() == child; }));
 }
@@ -60,8 +75,8 @@ Uuid XmlNode::uuid(std::string_view child) const {
 
 // pugixml expands no entity but XML's own five, and so would pass a declared one on as its name.
 XmlDocument::XmlDocument(Bytes text) {
-  const pugi::xml_parse_result result =
-      document_.load_buffer(text.data(), text.size(), pugi::parse_default | pugi::parse_doctype);
+  const pugi::xml_parse_result result = document_.load_buffer(
+      text.data(), text.size(), pugi::parse_default | pugi::parse_doctype | pugi::parse_ws_pcdata);
   if (!result)
     fail(Fault::damaged, "its XML is broken at byte ", result.offset, ": ", result.description());
   for (const pugi::xml_node node : document_.children()) {

@@ -22,6 +22,12 @@ class XmlNode {
   /// Without the white space around it.
   [[nodiscard]] std::string text() const;
 
+  /// By its local name in lower case, since writers differ in that. Empty if it is absent.
+  [[nodiscard]] std::string attribute(std::string_view wanted) const;
+  /// The children and the text between them, which has no name and is its own `characters`.
+  [[nodiscard]] std::vector<XmlNode> contents() const;
+  [[nodiscard]] std::string_view characters() const { return node_.value(); }
+
   [[nodiscard]] XmlNode operator[](std::string_view child) const;
   [[nodiscard]] XmlNode descendant(std::string_view wanted) const;
   /// All of them, if no name is given.

@@ -1,6 +1,6 @@
 gst_deps = []
 have_gstreamer = true
-foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-video-1.0']
+foreach name : ['gstreamer-1.0', 'gstreamer-base-1.0', 'gstreamer-audio-1.0', 'gstreamer-video-1.0']
   dep = dependency(name, version: '>= 1.22', required: get_option('gstreamer'),
     include_type: 'system')
   have_gstreamer = have_gstreamer and dep.found()
@@ -17,16 +17,22 @@ have_cuda_memory = gst_cuda_dep.found()
 summary({'CUDA memory output': have_cuda_memory}, bool_yn: true)
 
 gst_sources = files(
+  'archive/composition_elements.cpp',
   'archive/frame_caps.cpp',
   'archive/mxf_demux.cpp',
-  'archive/mxf_frames.cpp',
   'archive/mxf_input.cpp',
-  'archive/mxf_player.cpp',
-  'archive/mxf_typefind.cpp',
+  'archive/player.cpp',
+  'archive/player_element.cpp',
+  'archive/player_pads.cpp',
   'archive/playhead.cpp',
+  'archive/programme_labels.cpp',
   'archive/sequence_player.cpp',
   'archive/sequence_source.cpp',
-  'archive/sequence_uri.cpp',
+  'archive/sound_stream.cpp',
+  'archive/source_uri.cpp',
+  'archive/stream_writers.cpp',
+  'archive/typefind.cpp',
+  'archive/unit_reader.cpp',
   'common/colorimetry.cpp',
   'common/container_info.cpp',
   'common/container_labels.cpp',

@@ -12,8 +12,9 @@ gboolean register_elements(GstPlugin* plugin) {
     return register_typefinder_of<kCodec>(plugin) && register_parser_of<kCodec>(plugin) &&
            register_decoders(plugin, kCodec);
   });
-  return std::ranges::all_of(are_registered, std::identity{}) && register_mxf_typefinder(plugin) &&
-         register_mxf_demuxer(plugin) && register_sequence_source(plugin);
+  return std::ranges::all_of(are_registered, std::identity{}) &&
+         register_archive_typefinders(plugin) && register_mxf_demuxer(plugin) &&
+         register_composition_elements(plugin) && register_sequence_source(plugin);
 }
 
 }  // namespace

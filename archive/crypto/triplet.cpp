@@ -135,6 +135,16 @@ Label source_key_of(Bytes triplet) {
   }
 }
 
+uint64_t source_length_of(Bytes triplet) {
+  try {
+    ByteReader reader(triplet, "a triplet");
+    for (int item = 0; item < 3; ++item) take_item(reader);
+    return take_number(reader);
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 TripletCipher::TripletCipher(const Key& key, const Label& triplet_key) : key_(key) {
   constexpr uint8_t kInteropVersion = 7;
   const Digest digest = triplet_key[7] == kInteropVersion ? interop_digest(key) : smpte_digest(key);

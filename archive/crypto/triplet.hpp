@@ -10,6 +10,8 @@ namespace cudaintra::archive {
 inline constexpr size_t kTripletHeadBytes = 3 * 9 + Uuid::kBytes + 8 + Label::kBytes;
 /// The key of the packet inside. Zero if the value is damaged.
 Label source_key_of(Bytes triplet);
+/// The length of the value inside, from nine and eight bytes more. Zero if the value is damaged.
+uint64_t source_length_of(Bytes triplet);
 
 /// Decrypts the triplets of one track, on any thread.
 class TripletCipher {

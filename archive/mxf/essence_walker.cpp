@@ -63,7 +63,7 @@ EssenceWalker::Step EssenceWalker::step(uint64_t offset, uint64_t fence) {
 EssenceWalker::Step EssenceWalker::step_over(const Klv& klv, bool holds_picture, uint64_t offset,
                                              uint64_t fence) {
   const uint64_t end = klv.value.end();
-  const bool is_plausible = klv.value.size <= kMaxPictureBytes;
+  const bool is_plausible = klv.value.size <= kMaxPictureBytes || klv.key.is_sound_clip();
   const bool leads_to_key = is_plausible && is_boundary(end);
   if (!holds_picture) {
     return leads_to_key && klv.key.is_smpte() ? Step{Kind::other, end} : skip_junk(offset, fence);

@@ -100,6 +100,18 @@ bool Label::is_clip_element() const {
   return designates(kPictureItem) && bytes[14] == 9;
 }
 
+bool Label::is_sound_element() const {
+  return designates("\x0D\x01\x03\x01\x16");
+}
+
+bool Label::is_sound_clip() const {
+  return is_sound_element() && (bytes[14] == 2 || bytes[14] == 4);
+}
+
+uint32_t Label::track_number() const {
+  return static_cast<uint32_t>(big_endian(Bytes(bytes).last(4)));
+}
+
 bool Label::is_encrypted_triplet() const {
   return designates("\x0D\x01\x03\x01\x02\x7E");
 }
@@ -166,6 +178,13 @@ Ratio make_ratio(uint64_t numerator, uint64_t denominator) {
   return {static_cast<int32_t>(numerator / divisor), static_cast<int32_t>(denominator / divisor)};
 }
 
+uint64_t rescale(uint64_t count, Ratio from, Ratio to) {
+  using Wide = unsigned __int128;
+  const Wide divisor = static_cast<Wide>(from.numerator) * to.denominator;
+  const Wide scaled = (Wide{count} * to.numerator * from.denominator + divisor / 2) / divisor;
+  return static_cast<uint64_t>(std::min(scaled, Wide{1} << 62));
+}
+
 LocalSet::LocalSet(Bytes value) {
   ByteReader reader(value, "local set");
   while (reader.size() >= 4) {
@@ -198,6 +217,18 @@ std::vector<Bytes> batch_items(Bytes batch, size_t least_size) {
   std::vector<Bytes> items(std::min(count, reader.size() / size));
   for (Bytes& item : items) item = reader.take(size);
   return items;
+}
+
+void Primer::read(Bytes value) {
+  for (const Bytes entry : batch_items(value, 2 + Label::kBytes)) {
+    if (Label(entry.subspan(2)).is_smpte())
+      tags_[std::string(as_text(entry.subspan(2 + 8, 8)))] = big_endian(entry.first(2));
+  }
+}
+
+uint16_t Primer::tag(std::string_view item) const {
+  const auto found = tags_.lower_bound(item);
+  return found != tags_.end() && found->first.starts_with(item) ? found->second : 0;
 }
 
 std::optional<Partition> read_partition(ByteSource& source, uint64_t offset) {

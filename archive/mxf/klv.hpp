@@ -39,6 +39,11 @@ struct Label {
   /// ST 422 6.1: one holding a frame or a field, and one holding the whole clip.
   [[nodiscard]] bool is_picture_element() const;
   [[nodiscard]] bool is_clip_element() const;
+  /// Of any wrapping, and with the whole clip (ST 382 table 1).
+  [[nodiscard]] bool is_sound_element() const;
+  [[nodiscard]] bool is_sound_clip() const;
+  /// The track of an element.
+  [[nodiscard]] uint32_t track_number() const;
   /// ST 429-6.
   [[nodiscard]] bool is_encrypted_triplet() const;
 };
@@ -82,6 +87,9 @@ struct Ratio {
 /// In lowest terms. Unknown if either is zero, or too large for 31 bits.
 Ratio make_ratio(uint64_t numerator, uint64_t denominator);
 
+/// A count of units at one rate, in those of another: to the nearest, and at most 2^62.
+uint64_t rescale(uint64_t count, Ratio from, Ratio to);
+
 /// The properties of a set, by local tag. One that is absent or cut short reads as zero.
 class LocalSet {
  public:
@@ -99,6 +107,17 @@ class LocalSet {
 
 /// The items of a batch or an array, as far as they are there. None if they are under `least_size`.
 std::vector<Bytes> batch_items(Bytes batch, size_t least_size);
+
+/// The local tags that a file has given its properties (ST 377-1 9.2).
+class Primer {
+ public:
+  void read(Bytes value);
+  /// By the start of the property's item designator. Zero, which is no tag, if there is none.
+  [[nodiscard]] uint16_t tag(std::string_view item) const;
+
+ private:
+  std::map<std::string, uint16_t, std::less<>> tags_;
+};
 
 /// ST 377-1 7.1. The pack's offsets count from the header partition.
 struct Partition {

@@ -4,54 +4,13 @@
 #include <map>
 
 #include "archive/limits.hpp"
+#include "archive/mxf/tags.hpp"
 #include "codec/base/byte_reader.hpp"
 
 namespace cudaintra::archive {
 namespace {
 
 using namespace std::string_view_literals;
-
-/// ST 377-1 annexes B and F.
-enum Tag : uint16_t {
-  kDuration = 0x0202,
-  kSampleRate = 0x3001,
-  kContainerDuration = 0x3002,
-  kEssenceContainer = 0x3004,
-  kPictureCoding = 0x3201,
-  kStoredHeight = 0x3202,
-  kStoredWidth = 0x3203,
-  kDisplayHeight = 0x3208,
-  kDisplayWidth = 0x3209,
-  kFrameLayout = 0x320C,
-  kVideoLineMap = 0x320D,
-  kAspectRatio = 0x320E,
-  kTransfer = 0x3210,
-  kFieldDominance = 0x3212,
-  kPrimaries = 0x3219,
-  kCodingEquations = 0x321A,
-  kBlackLevel = 0x3304,
-  kPixelLayout = 0x3401,
-  kComponentMax = 0x3406,
-  kComponentMin = 0x3407,
-  kCompanyName = 0x3C01,
-  kInstance = 0x3C0A,
-  kAudioRate = 0x3D03,
-  kTrackSequence = 0x4803,
-  kTrackNumber = 0x4804,
-  kEditRate = 0x4B01,
-};
-
-/// The fifteenth byte of a structural set's key.
-enum SetKind : uint8_t {
-  kSequence = 0x0F,
-  kPictureDescriptor = 0x27,
-  kCdciDescriptor = 0x28,
-  kRgbaDescriptor = 0x29,
-  kIdentification = 0x30,
-  kTimelineTrack = 0x3B,
-  kMpegDescriptor = 0x51,
-  kStereoSubDescriptor = 0x63,
-};
 
 /// Properties whose tags the primer assigns: ST 2067-21's, Apple's for content light, and
 /// ST 429-6's.
@@ -63,17 +22,15 @@ constexpr auto kMaxLightLevel = "\x0E\x20\x04\x01\x05\x03\x01\x01"sv;
 constexpr auto kMaxFrameAverage = "\x0E\x20\x04\x01\x05\x03\x01\x02"sv;
 constexpr auto kKeyId = "\x02\x09\x03\x01\x02"sv;
 
-/// The fourteenth byte of a generic container label.
-enum Mapping : uint8_t {
-  kEncrypted = 0x0B,
-  kJpeg2000 = 0x0C,
-  kVbiData = 0x0D,
-  kAncillaryData = 0x0E,
-  kMultiple = 0x7F,
-};
-
-uint8_t mapping_of(const Label& container) {
-  return container.designates("\x0D\x01\x03\x01\x02") ? container[13] : 0;
+const char* name_of_picture_coding(uint8_t mapping) {
+  constexpr std::pair<uint8_t, const char*> kNames[] = {
+      {0x01, "MPEG-2"},  {0x02, "DV"},           {0x04, "MPEG-2"}, {0x05, "uncompressed"},
+      {0x10, "H.264"},   {0x11, "VC-3 (DNxHD)"}, {0x19, "ACES"},   {0x1C, "ProRes"},
+      {0x21, "JPEG XS"}, {0x23, "FFV1"}};
+  for (const auto& [known, name] : kNames) {
+    if (known == mapping) return name;
+  }
+  return nullptr;
 }
 
 /// H.273's code points for the labels of each family, by their fourteenth byte. 2 is unspecified.
@@ -126,15 +83,16 @@ bool is_bottom_field_first(const LocalSet& set) {
 class MetadataParser {
  public:
   void add(const Label& key, Bytes value) {
-    if (key.is_primer()) return read_primer(value);
+    if (key.is_primer()) return primer_.read(value);
     const LocalSet set(value);
     if (key.designates("\x0D\x01\x04\x01\x02\x02")) {
       result_.is_encrypted = true;
-      if (!result_.key_id) result_.key_id = Uuid::of(set.bytes(tags_[kKeyId]));
+      if (!result_.key_id) result_.key_id = Uuid::of(set.bytes(primer_.tag(kKeyId)));
     }
-    if (set.has(kAudioRate)) ++result_.sound_tracks;
-    if (!key.designates("\x0D\x01\x01\x01\x01\x01")) return;
-    switch (key[14]) {
+    sound_.add(key, set);
+    switch (set_kind_of(key)) {
+      case kTimecodeComponent:
+        return read_timecode(set);
       case kSequence:
         durations_[set.label(kInstance).bytes] = set.number(kDuration);
         return;
@@ -162,23 +120,23 @@ class MetadataParser {
       if (stated != 0 && stated <= kMaxFrames) result_.duration = stated;
     }
     if (is_ffmpegs_ && result_.picture) doubt_yuv(result_.picture->color);
+    result_.sound_tracks = sound_.tracks();
+    result_.sound = sound_.finish();
     return result_;
   }
 
  private:
-  void read_primer(Bytes value) {
-    for (const Bytes entry : batch_items(value, 2 + Label::kBytes)) {
-      const Label property(entry.subspan(2));
-      for (const auto name : {kMasteringPrimaries, kMasteringWhite, kMasteringMax, kMasteringMin,
-                              kMaxLightLevel, kMaxFrameAverage, kKeyId}) {
-        if (property.designates(name)) tags_[name] = ByteReader(entry, "primer").u16();
-      }
-    }
+  /// The material package's track comes first.
+  void read_timecode(const LocalSet& set) {
+    const uint64_t base = set.number(kTimecodeBase), start = set.number(kStartTimecode);
+    if (result_.timecode || base == 0 || base > kMaxTimecodeRate || start > kMaxFrames) return;
+    const auto rate = static_cast<unsigned>(base);
+    const bool drops = set.number(kDropFrame) != 0;
+    result_.timecode = {TimecodeScale(rate, drops).code_of(start), rate, drops};
   }
 
   /// Only a file package's track carries the element's number, and some material packages copy it.
   void read_track(const LocalSet& set) {
-    constexpr uint64_t kPictureItem = 0x15;
     result_.has_tracks = true;
     if (set.number(kTrackNumber) >> 24 != kPictureItem) return;
     result_.edit_rate = set.ratio(kEditRate);
@@ -191,6 +149,7 @@ class MetadataParser {
     if (mapping == kEncrypted) result_.is_encrypted = true;
     if (mapping != kJpeg2000 && !set.label(kPictureCoding).designates("\x04\x01\x02\x02\x03\x01")) {
       ++result_.other_picture_tracks;
+      result_.other_coding = name_of_picture_coding(mapping);
       return;
     }
     if (++result_.j2k_tracks > 1) return;
@@ -235,17 +194,17 @@ class MetadataParser {
       color.space = ColorSpace::xyz;
     }
     color.mastering = read_mastering(set);
-    if (set.has(tags_[kMaxLightLevel])) {
-      color.light = {static_cast<uint16_t>(set.number(tags_[kMaxLightLevel])),
-                     static_cast<uint16_t>(set.number(tags_[kMaxFrameAverage]))};
+    if (set.has(primer_.tag(kMaxLightLevel))) {
+      color.light = {static_cast<uint16_t>(set.number(primer_.tag(kMaxLightLevel))),
+                     static_cast<uint16_t>(set.number(primer_.tag(kMaxFrameAverage)))};
     }
     return color;
   }
 
   std::optional<MasteringDisplay> read_mastering(const LocalSet& set) {
     using Chromaticity = MasteringDisplay::Chromaticity;
-    ByteReader primaries(set.bytes(tags_[kMasteringPrimaries]), "primaries");
-    ByteReader white(set.bytes(tags_[kMasteringWhite]), "white point");
+    ByteReader primaries(set.bytes(primer_.tag(kMasteringPrimaries)), "primaries");
+    ByteReader white(set.bytes(primer_.tag(kMasteringWhite)), "white point");
     if (primaries.size() != 12 || white.size() != 4) return std::nullopt;
     MasteringDisplay display;
     auto& points = display.primaries;
@@ -254,14 +213,14 @@ class MetadataParser {
     std::ranges::sort(points, std::greater{}, &Chromaticity::x);
     if (points[1].y < points[2].y) std::swap(points[1], points[2]);
     display.white = {white.u16(), white.u16()};
-    display.max_luminance = static_cast<uint32_t>(set.number(tags_[kMasteringMax]));
-    display.min_luminance = static_cast<uint32_t>(set.number(tags_[kMasteringMin]));
+    display.max_luminance = static_cast<uint32_t>(set.number(primer_.tag(kMasteringMax)));
+    display.min_luminance = static_cast<uint32_t>(set.number(primer_.tag(kMasteringMin)));
     return display;
   }
 
   HeaderMetadata result_;
-  /// Gives 0, which is no tag, for what the primer lacks.
-  std::map<std::string_view, uint16_t> tags_;
+  Primer primer_;
+  SoundMetadataParser sound_{primer_};
   /// Of each sequence, by its instance.
   std::map<std::array<uint8_t, Label::kBytes>, uint64_t> durations_;
   Label sequence_;
@@ -304,25 +263,31 @@ HeaderMetadata read_header_metadata(ByteSource& source, uint64_t offset, uint64_
   return metadata;
 }
 
-bool is_picture_track_file(ByteSource& source) {
+MxfContents playable_contents(ByteSource& source) {
   const auto header = read_partition(source, 0);
-  if (!header) return false;
-  bool has_picture = false;
+  if (!header) return MxfContents::other;
+  bool lists_picture = false, lists_sound = false, lists_text = false, is_encrypted = false;
   for (const Label& container : header->essence_containers) {
     const uint8_t mapping = mapping_of(container);
-    // An encrypted file's pack does not say what it holds.
-    if (mapping == kJpeg2000 || mapping == kEncrypted) {
-      has_picture = true;
-    } else if (mapping != kMultiple && mapping != kVbiData && mapping != kAncillaryData) {
-      return false;
-    }
+    lists_picture |= mapping == kJpeg2000;
+    lists_sound |= mapping == kWaveOrAes3;
+    lists_text |= mapping == kTimedText;
+    is_encrypted |= mapping == kEncrypted;
+    constexpr std::array kKnown{kJpeg2000, kWaveOrAes3,    kEncrypted, kMultiple,
+                                kVbiData,  kAncillaryData, kTimedText};
+    if (std::ranges::count(kKnown, mapping) == 0) return MxfContents::other;
   }
   try {
     const HeaderMetadata metadata = read_header_metadata(source, header->end, header->header_bytes);
-    return (has_picture || metadata.j2k_tracks == 1) && metadata.j2k_tracks <= 1 &&
-           metadata.other_picture_tracks + metadata.sound_tracks == 0;
+    if (metadata.j2k_tracks > 1 || metadata.other_picture_tracks > 0 ||
+        metadata.sound.size() < metadata.sound_tracks)
+      return MxfContents::other;
+    if (lists_picture || metadata.j2k_tracks == 1) return MxfContents::picture;
+    if (lists_sound || !metadata.sound.empty()) return MxfContents::sound_alone;
+    // An encrypted file's pack need not say what it holds.
+    return is_encrypted && !lists_text ? MxfContents::picture : MxfContents::other;
   } catch (const Error&) {
-    return false;
+    return MxfContents::other;
   }
 }
 

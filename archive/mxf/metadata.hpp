@@ -1,11 +1,13 @@
-// What an MXF file's header metadata says of its picture track.
+// What an MXF file's header metadata says of its tracks.
 #pragma once
 
 #include <array>
 #include <optional>
 
 #include "archive/mxf/klv.hpp"
+#include "archive/mxf/sound_metadata.hpp"
 #include "archive/picture_color.hpp"
+#include "archive/sequence/timecode.hpp"
 #include "archive/uuid.hpp"
 
 namespace cudaintra::archive {
@@ -47,6 +49,11 @@ struct HeaderMetadata {
   /// In edit units; zero if unknown.
   uint64_t duration = 0;
   unsigned j2k_tracks = 0, other_picture_tracks = 0, sound_tracks = 0;
+  /// The name of another picture track's coding, if we know it.
+  const char* other_coding = nullptr;
+  /// Those of the sound tracks that can be played.
+  std::vector<SoundDescriptor> sound;
+  std::optional<StartTimecode> timecode;
   /// Of any kind.
   bool has_tracks = false;
   bool is_stereo = false;
@@ -61,8 +68,10 @@ struct HeaderMetadata {
 /// begins. Damage costs the set that it is in. Throws Error over the limit.
 HeaderMetadata read_header_metadata(ByteSource& source, uint64_t offset, uint64_t byte_count);
 
-/// Whether the source starts as an MXF file with one JPEG 2000 track and no sound. The first few
-/// hundred bytes are enough for an answer; the whole header gives a surer one.
-bool is_picture_track_file(ByteSource& source);
+enum class MxfContents : uint8_t { other, picture, sound_alone };
+
+/// `other` unless the source starts as an MXF file with at most one JPEG 2000 track, any PCM
+/// tracks, and only data besides. The first few hundred bytes give an answer.
+MxfContents playable_contents(ByteSource& source);
 
 }  // namespace cudaintra::archive

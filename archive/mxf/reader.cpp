@@ -9,35 +9,26 @@ namespace {
 
 using Kind = EssenceWalker::Kind;
 
-/// ST 377-1 6.5.
-constexpr uint64_t kLongestRunIn = 65536;
 /// How many pictures, and how many bytes, may be passed over in search of one that tells the
 /// layout.
 constexpr unsigned kProbedPictures = 8;
 constexpr uint64_t kProbedBytes = uint64_t{256} << 20;
 /// How many wrong index entries a jump steps back over.
 constexpr uint64_t kIndexTries = 8;
+/// Each track has one for each field at most.
+constexpr size_t kMostSoundPackets = 2 * kMaxSoundTracks;
 
-void check_playable(const HeaderMetadata& metadata) {
+void check_playable(const MxfHeader& header) {
+  const HeaderMetadata& metadata = header.metadata;
   if (metadata.j2k_tracks == 0 && metadata.other_picture_tracks > 0) {
-    fail(Fault::unsupported, "the MXF file's picture track is not JPEG 2000");
+    fail(Fault::unsupported, "the MXF file's picture track is not JPEG 2000",
+         metadata.other_coding != nullptr ? concat(", but ", metadata.other_coding) : "");
   }
-  const bool has_picture = metadata.j2k_tracks > 0 || metadata.edit_rate.is_known();
-  if (metadata.has_tracks && !has_picture && !metadata.is_damaged) throw NoPictureError();
+  if (header.lacks_picture()) throw NoPictureError();
   if (metadata.j2k_tracks > 1) {
     fail(Fault::unsupported, "the MXF file has ", metadata.j2k_tracks,
          " JPEG 2000 picture tracks, and only files with one are supported");
   }
-}
-
-/// Null for a file that does not say that it is encrypted.
-const Key* key_for(const HeaderMetadata& metadata, const KeyRing& keys) {
-  if (!metadata.is_encrypted) return nullptr;
-  if (!metadata.key_id) throw KeyError("the file is encrypted, and has lost its key id");
-  const auto found = keys.find(*metadata.key_id);
-  if (found != keys.end()) return &found->second;
-  throw KeyError("the file is encrypted, and no key was given for the key id " +
-                 metadata.key_id->text());
 }
 
 }  // namespace
@@ -79,17 +70,19 @@ struct MxfReader::Walk {
   }
 };
 
-MxfReader::MxfReader(ByteSource& source, const KeyRing& keys) : source_(source), walker_(source) {
-  const HeaderMetadata metadata = read_header();
-  check_playable(metadata);
+MxfReader::MxfReader(ByteSource& source, const MxfHeader& header, const KeyRing& keys)
+    : source_(source),
+      walker_(source),
+      origin_(header.origin),
+      footer_(header.footer),
+      header_damage_(header.damage) {
+  const HeaderMetadata& metadata = header.metadata;
+  check_playable(header);
   walker_.expect(metadata.picture && metadata.picture->wrapping == Wrapping::clip,
                  metadata.duration);
-  const auto probe = probe_first_pictures(metadata.end, key_for(metadata, keys));
-  if (metadata.is_encrypted ? !cipher_ : walker_.triplet_key().has_value()) {
-    throw KeyError(metadata.key_id && walker_.triplet_key()
-                       ? "the key given for the key id " + metadata.key_id->text() + " is wrong"
-                       : "the file is encrypted, and has lost its key id or its pictures");
-  }
+  const auto probe = probe_first_pictures(metadata.end, header.key_in(keys));
+  if (metadata.is_encrypted ? !cipher_ : walker_.triplet_key().has_value())
+    header.refuse_key(walker_.triplet_key().has_value());
   if (!metadata.picture) {
     if (!probe) fail(Fault::unsupported, "the file has no JPEG 2000 picture track");
     header_damage_ = "the picture descriptor is lost, so the frame rate and colours are guessed";
@@ -100,41 +93,17 @@ MxfReader::MxfReader(ByteSource& source, const KeyRing& keys) : source_(source),
   if (track_.stated_frames == 0) load_index();
 }
 
-HeaderMetadata MxfReader::read_header() {
-  source_.move_to(0);
-  const uint64_t start = find_landmark(source_, 0, kLongestRunIn);
-  const auto header = read_partition(source_, start);
-  if (!header && !read_klv(source_, start)) fail(Fault::unsupported, "this is not an MXF file");
-  HeaderMetadata metadata = header
-                                ? read_header_metadata(source_, header->end, header->header_bytes)
-                                : read_header_metadata(source_, start, 0);
-  if (header) {
-    origin_ = start;
-    footer_ = header->footer;
-  }
-  if (!header || metadata.is_damaged) header_damage_ = "the header is damaged";
-  if (metadata.picture || !source_.size()) return metadata;
-
-  // The footer may repeat the metadata.
-  const std::vector<uint64_t> partitions = list_partitions(source_, origin_, footer_);
-  if (partitions.empty()) return metadata;
-  source_.move_to(partitions.back());
-  const auto footer = read_partition(source_, partitions.back());
-  if (!footer || footer->header_bytes == 0) return metadata;
-  HeaderMetadata copy = read_header_metadata(source_, footer->end, footer->header_bytes);
-  if (!copy.picture) return metadata;
-  header_damage_ = "the header is damaged";
-  copy.end = metadata.end;
-  return copy;
-}
-
 std::optional<PictureProbe> MxfReader::probe_first_pictures(uint64_t offset, const Key* key) {
   source_.move_to(offset);
   const uint64_t limit = offset + kProbedBytes;
   std::optional<PictureProbe> probe;
+  bool met_junk = false;
   for (unsigned pictures = 0; pictures < kProbedPictures && offset < limit;) {
     const EssenceWalker::Step step = walker_.step(offset, kNoLimit);
     if (step.kind == Kind::footer || step.kind == Kind::end) break;
+    if (pictures == 0 && !met_junk && step.kind == Kind::other)
+      sound_leads_ = sound_leads_ || sound_packet_at(source_, offset).has_value();
+    met_junk = met_junk || step.is_junk();
     offset = step.next;
     if (step.kind != Kind::picture) continue;
     if (pictures++ == 0) first_picture_ = step.picture.offset;
@@ -247,6 +216,7 @@ std::optional<MxfFrame> MxfReader::read_frame() {
     ending_ = {cursor_.frame, walk.stop == Kind::footer, walk.junk_bytes, source_.size()};
     return std::nullopt;
   }
+  const Extent stretch{cursor_.offset, walk.next - cursor_.offset};
   const uint64_t fence = next_frame_offset();
   if (walk.met_damage() && fence != kNoLimit && fence > walk.next && walker_.can_start_at(fence)) {
     walk.next = fence;
@@ -258,7 +228,34 @@ std::optional<MxfFrame> MxfReader::read_frame() {
   cursor_ = {cursor_.frame + 1, walk.next};
   // Where a cut frame ends is not known until the file has grown.
   if (cursor_.frame == walked_.size() && !walk.is_cut) walked_.push_back(cursor_.offset);
-  return MxfFrame{walk.elements, walk.damage()};
+  return MxfFrame{walk.elements, walk.damage(), stretch, walk.met_damage() ? fence : kNoLimit};
+}
+
+// A content package's sound follows its picture, except in files that put it first.
+SoundUnit MxfReader::sound_of(const MxfFrame& frame) {
+  SoundUnit unit{.is_damaged = !frame.damage.empty()};
+  const Extent first = frame.elements.front();
+  uint64_t offset =
+      sound_leads_ ? frame.stretch.offset : (first.size > 0 ? first.end() : frame.stretch.end());
+  while (offset < (sound_leads_ ? frame.stretch.end() : frame.fence) &&
+         unit.packets.size() < kMostSoundPackets) {
+    const EssenceWalker::Step step = walker_.step(offset, frame.fence);
+    const bool is_picture = step.kind == Kind::picture || step.kind == Kind::lost_picture;
+    if (step.kind == Kind::footer || step.kind == Kind::end) {
+      unit.is_damaged = unit.is_damaged || step.kind == Kind::end;
+      break;
+    }
+    const auto packet =
+        step.kind != Kind::picture ? sound_packet_at(source_, offset) : std::nullopt;
+    if (packet && packet->value.end() <= step.next) unit.packets.push_back(*packet);
+    unit.is_damaged = unit.is_damaged || step.is_junk();
+    // What follows a long stretch of damage may be another frame's.
+    const bool is_astray =
+        step.is_junk() && step.next - offset > first.size && frame.fence == kNoLimit;
+    if ((is_picture && offset >= frame.stretch.end()) || is_astray) break;
+    offset = step.next;
+  }
+  return unit;
 }
 
 /// `fence` is where the index says that the next frame starts. It is heeded only after damage, so

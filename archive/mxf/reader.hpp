@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "archive/crypto/triplet.hpp"
-#include "archive/mxf/errors.hpp"
 #include "archive/mxf/essence_walker.hpp"
+#include "archive/mxf/header.hpp"
 #include "archive/mxf/index.hpp"
+#include "archive/mxf/packet.hpp"
 #include "archive/mxf/track.hpp"
 
 namespace cudaintra::archive {
@@ -20,9 +20,13 @@ struct MxfFrame {
   std::vector<Extent> elements;
   /// What is wrong with the file around them, if anything.
   std::string damage;
+  /// From where the search for the elements began to where it ended.
+  Extent stretch{};
+  /// After damage, where the index says that the next frame starts.
+  uint64_t fence = kNoLimit;
 };
 
-/// Finds the frames of an MXF file's JPEG 2000 picture track, passing over any sound or data.
+/// Finds the frames of an MXF file's JPEG 2000 picture track, and the sound that lies with them.
 ///
 /// Frames that are asked for in order are found by walking the file. The index is read only for a
 /// jump, or to keep count across damage; a file that has lost its index is walked, once, instead.
@@ -31,7 +35,9 @@ class MxfReader {
  public:
   /// Reads the header and the first picture. Throws Error if there is no track that it can read,
   /// and KeyError if none of the keys opens it.
-  explicit MxfReader(ByteSource& source, const KeyRing& keys = {});
+  explicit MxfReader(ByteSource& source, const KeyRing& keys = {})
+      : MxfReader(source, MxfHeader(source), keys) {}
+  MxfReader(ByteSource& source, const MxfHeader& header, const KeyRing& keys);
 
   [[nodiscard]] const MxfTrack& track() const { return track_; }
   /// Null if the pictures are in the clear. Otherwise each element must go through it.
@@ -44,6 +50,8 @@ class MxfReader {
   /// Empty past the last frame. A source that cannot seek must be asked in ascending order, and
   /// keeps a frame's bytes until the next call.
   std::optional<MxfFrame> frame(uint64_t number);
+  /// For the frame that was found last.
+  SoundUnit sound_of(const MxfFrame& frame);
   /// Once `frame` has come back empty: how the file ends too soon, if it does.
   [[nodiscard]] std::string shortfall() const;
 
@@ -61,7 +69,6 @@ class MxfReader {
 
   struct Walk;
 
-  HeaderMetadata read_header();
   std::optional<PictureProbe> probe_first_pictures(uint64_t offset, const Key* key);
   void load_index();
   void forget_outgrown_ending();
@@ -76,6 +83,7 @@ class MxfReader {
   /// Of the header partition; and of the footer, counted from there.
   uint64_t origin_ = 0, footer_ = 0;
   uint64_t first_picture_ = 0;
+  bool sound_leads_ = false;
   MxfTrack track_;
   std::shared_ptr<const TripletCipher> cipher_;
   std::string header_damage_;

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "archive/limits.hpp"
+#include "archive/sequence/names.hpp"
 #include "archive/xml.hpp"
 #include "codec/base/error.hpp"
 
@@ -58,10 +59,13 @@ class PlaylistReader {
     if (space.find("2067-3") != std::string_view::npos) result_.standard = Standard::imf;
     result_.title = playlist_[is_imf() ? "ContentTitle" : "ContentTitleText"].text();
     result_.start_timecode = playlist_["CompositionTimecode"]["TimecodeStartAddress"].text();
+    const std::string drops = playlist_["CompositionTimecode"]["TimecodeDropFrame"].text();
+    result_.drops_frames = drops == "1" || lower_case(drops) == "true";
     if (is_imf()) result_.edit_rate = edit_rate_of(playlist_, {});
     read_languages();
     for (const XmlNode reel : playlist_[is_imf() ? "SegmentList" : "ReelList"].children())
       read_reel(reel);
+    std::ranges::stable_sort(result_.markers, {}, &Marker::frame);
     std::ranges::stable_sort(result_.tracks, {}, &VirtualTrack::kind);
     if (std::ranges::count(result_.tracks, Kind::picture, &VirtualTrack::kind) != 1)
       fail(Fault::unsupported, "it does not have exactly one picture track");
@@ -87,6 +91,8 @@ class PlaylistReader {
       for (const XmlNode part : reel[is_imf() ? "SequenceList" : "AssetList"].children())
         is_imf() ? read_sequence(part) : read_asset(part, seen[part.name()]++);
       if (result_.reels.back() == 0) fail(Fault::unsupported, "it has no picture");
+      read_markers(reel);
+      reel_start_ += result_.reels.back();
     } catch (const Error& error) {
       fail(error.fault(), result_.word_for_reel(), ' ', result_.reels.size(), ": ", error.what());
     }
@@ -94,6 +100,8 @@ class PlaylistReader {
 
   /// A reel may have several assets of a name, such as captions in several languages.
   void read_asset(XmlNode asset, unsigned ordinal) {
+    if (asset.name() == "CompositionMetadataAsset")
+      result_.sound_configuration = asset["MainSoundConfiguration"].text();
     const bool has_file = asset["IntrinsicDuration"] && asset.name() != "MainMarkers" &&
                           asset.name() != "CompositionMetadataAsset";
     if (!has_file && kind_of(asset.name()) == Kind::other) return;
@@ -112,6 +120,31 @@ class PlaylistReader {
       add(whole, read_resource(resource, "TrackFileId", "SourceDuration"),
           descriptor ? languages_[*descriptor] : "");
     }
+  }
+
+  /// The markers of a resource that is repeated count once. Nothing that plays depends on them, so
+  /// one that cannot be read is no reason to refuse a film.
+  void read_markers(XmlNode reel) try {
+    const std::vector<XmlNode> resources =
+        is_imf() ? reel["SequenceList"]["MarkerSequence"]["ResourceList"].children()
+                 : reel["AssetList"].children("MainMarkers");
+    uint64_t start = 0;
+    for (const XmlNode node : resources) {
+      const Resource resource = read_resource(node, "Id", is_imf() ? "SourceDuration" : "Duration");
+      const auto in_frames = [&](uint64_t units) {
+        return rescale(units, resource.edit_rate, result_.edit_rate);
+      };
+      for (const XmlNode marker : (is_imf() ? node : node["MarkerList"]).children("Marker")) {
+        const uint64_t offset = count_in(marker, "Offset");
+        if (offset < resource.entry_point) continue;
+        const uint64_t within =
+            std::min(start + in_frames(offset - resource.entry_point), result_.reels.back() - 1);
+        result_.markers.push_back({marker["Label"].text(), reel_start_ + within});
+      }
+      start = std::min(start + in_frames(resource.length()), result_.reels.back());
+    }
+  } catch (const Error& error) {
+    result_.marker_damage = error.what();
   }
 
   [[nodiscard]] Resource read_resource(XmlNode node, const char* id, const char* duration) const {
@@ -146,6 +179,8 @@ class PlaylistReader {
 
   XmlNode playlist_;
   Composition result_;
+  /// In frames, of the reel being read.
+  uint64_t reel_start_ = 0;
   /// Into the result's tracks, by what joins their pieces from reel to reel.
   std::map<std::string, size_t> indices_;
   /// By essence descriptor.
@@ -156,6 +191,11 @@ class PlaylistReader {
 
 uint64_t Composition::frames() const {
   return std::reduce(reels.begin(), reels.end());
+}
+
+const char* Composition::name_of_standard() const {
+  constexpr std::array kNames{"Interop DCP", "SMPTE DCP", "IMF"};
+  return kNames.at(static_cast<size_t>(standard));
 }
 
 Composition read_composition(XmlNode playlist) {

@@ -33,6 +33,13 @@ struct VirtualTrack {
   std::vector<Resource> resources{};
 };
 
+struct Marker {
+  /// Such as FFEC, the first frame of the end credits.
+  std::string label;
+  /// In the composition.
+  uint64_t frame = 0;
+};
+
 struct Composition {
   enum class Standard : uint8_t { interop, smpte, imf };
 
@@ -47,9 +54,17 @@ struct Composition {
   std::vector<VirtualTrack> tracks{};
   /// As an IMF playlist spells it. A DCP has none.
   std::string start_timecode{};
+  bool drops_frames = false;
+  /// In order.
+  std::vector<Marker> markers{};
+  /// Why some are left out, if they are.
+  std::string marker_damage{};
+  /// ST 429-16's MainSoundConfiguration, if any.
+  std::string sound_configuration{};
 
   [[nodiscard]] const VirtualTrack& picture() const { return tracks.front(); }
   [[nodiscard]] uint64_t frames() const;
+  [[nodiscard]] const char* name_of_standard() const;
   [[nodiscard]] const char* word_for_reel() const {
     return standard == Standard::imf ? "segment" : "reel";
   }

@@ -46,17 +46,25 @@ bool is_package_folder(const std::string& path) {
   return !find_asset_map(path).empty();
 }
 
+bool starts_playlist(Bytes head) {
+  std::string text(head.begin(), head.end());
+  std::erase(text, '\0');  // Leaves UTF-16's ASCII.
+  size_t start = text.find_first_not_of("\xEF\xBB\xBF\xFE\xFF \t\r\n");
+  if (start == std::string::npos || text[start] != '<') return false;
+  // Packing lists and KDMs name playlists too, so only the root counts.
+  while (text.compare(start, 2, "<?") == 0 || text.compare(start, 2, "<!") == 0) {
+    start = text.find('<', text.find(text.compare(start, 4, "<!--") == 0 ? "-->" : ">", start));
+    if (start == std::string::npos) return false;
+  }
+  return text.substr(start, text.find_first_of(" \t\r\n>", start) - start)
+      .ends_with("CompositionPlaylist");
+}
+
 bool is_playlist_file(const std::string& path) {
-  constexpr uint64_t kHeadBytes = 4096;
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored) || has_extension(path, ".mxf")) return false;
   try {
-    const Blob head = FileSource(path).load({0, kHeadBytes});
-    std::string text(head.bytes().begin(), head.bytes().end());
-    std::erase(text, '\0');  // Leaves UTF-16's ASCII.
-    const size_t start = text.find_first_not_of("\xEF\xBB\xBF\xFE\xFF \t\r\n");
-    return start != std::string::npos && text[start] == '<' &&
-           text.find("CompositionPlaylist") != std::string::npos;
+    return starts_playlist(FileSource(path).load({0, kPlaylistHeadBytes}).bytes());
   } catch (const std::system_error&) {
     return false;
   }

@@ -11,7 +11,9 @@ namespace cudaintra::archive {
 
 /// Whether the path is a folder with an asset map.
 bool is_package_folder(const std::string& path);
-/// By its first bytes, so it may yet prove to be something else.
+inline constexpr size_t kPlaylistHeadBytes = 4096;
+/// By so many first bytes, so it may yet prove to be something else.
+bool starts_playlist(Bytes head);
 bool is_playlist_file(const std::string& path);
 
 class NoPlaylistError : public Error {

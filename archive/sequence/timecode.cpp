@@ -43,14 +43,21 @@ uint64_t TimecodeScale::frame_of(const Timecode& code) const {
   return (60 * minutes + code.seconds) * rate_ + code.frames - dropped_ * (minutes - minutes / 10);
 }
 
-std::string TimecodeScale::spell(uint64_t frame) const {
+Timecode TimecodeScale::code_of(uint64_t frame) const {
   const uint64_t minute = uint64_t{60} * rate_ - dropped_, ten_minutes = 10 * minute + dropped_;
   const uint64_t within = std::max<uint64_t>(frame % ten_minutes, dropped_) - dropped_;
   frame += dropped_ * (9 * (frame / ten_minutes) + within / minute);
   const uint64_t seconds = frame / rate_;
-  const auto pair = [](uint64_t value) { return concat(value / 10, value % 10); };
-  return concat(pair(seconds / 3600 % 24), ':', pair(seconds / 60 % 60), ':', pair(seconds % 60),
-                ':', pair(frame % rate_));
+  const auto field = [](uint64_t value) { return static_cast<unsigned>(value); };
+  return {field(seconds / 3600 % 24), field(seconds / 60 % 60), field(seconds % 60),
+          field(frame % rate_)};
+}
+
+std::string TimecodeScale::spell(uint64_t frame) const {
+  const Timecode code = code_of(frame);
+  const auto pair = [](unsigned value) { return concat(value / 10, value % 10); };
+  return concat(pair(code.hours), ':', pair(code.minutes), ':', pair(code.seconds), ':',
+                pair(code.frames));
 }
 
 }  // namespace cudaintra::archive

@@ -1,4 +1,4 @@
-// Timecodes (ST 12-1) in file names, which do not say at what rate they count.
+// Timecodes (ST 12-1).
 #pragma once
 
 #include <cstdint>
@@ -15,15 +15,28 @@ struct Timecode {
   [[nodiscard]] bool is_time_of_day() const { return hours < 24 && minutes < 60 && seconds < 60; }
 };
 
-/// How one sequence's timecodes count its frames.
+/// That of a film's first frame.
+struct StartTimecode {
+  Timecode code{};
+  /// Frames in a second, rounded up; zero if they are the film's own.
+  unsigned rate = 0;
+  bool drops_frames = false;
+};
+
+/// How timecodes count frames.
 class TimecodeScale {
  public:
-  /// The one that leaves these the fewest gaps, among those that are in use.
+  /// Only multiples of 30 can drop frames.
+  TimecodeScale(unsigned rate, bool drops_frames)
+      : rate_(rate), dropped_(drops_frames && rate % 30 == 0 ? rate / 15 : 0) {}
+  /// File names do not say how they count. This is the scale, among those that are in use, that
+  /// leaves them the fewest gaps.
   explicit TimecodeScale(std::span<const Timecode> codes);
 
   /// Whether the codes reach the end of a second and the start of one, at a standard rate.
   [[nodiscard]] bool is_evident() const { return is_evident_; }
   [[nodiscard]] uint64_t frame_of(const Timecode& code) const;
+  [[nodiscard]] Timecode code_of(uint64_t frame) const;
   /// Such as "01:00:59:23".
   [[nodiscard]] std::string spell(uint64_t frame) const;
 

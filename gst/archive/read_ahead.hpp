@@ -14,8 +14,8 @@ namespace cudaintra::gst {
 template <typename Frame>
 class ReadAhead {
  public:
-  ReadAhead(GstPad* source, unsigned threads)
-      : source_(source), threads_(threads), readers_(threads, log_of(GST_PAD_PARENT(source))) {}
+  ReadAhead(GstPad* source, unsigned threads, const Log& log)
+      : source_(source), threads_(threads), readers_(threads, log) {}
 
   /// How many frames are being read, or wait to be taken.
   [[nodiscard]] size_t size() const { return frames_.size(); }

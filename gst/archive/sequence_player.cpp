@@ -21,7 +21,7 @@ SequencePlayer::SequencePlayer(GstBaseSrc* source, const SequenceSettings& setti
     : source_(source),
       settings_(settings),
       playhead_(settings.rate),
-      ahead_(source->srcpad, settings.read_threads) {
+      ahead_(source->srcpad, settings.read_threads, log_of(source)) {
   archive::ChosenSequence chosen = archive::open_sequence(settings.location);
   sequence_ = std::move(chosen.sequence);
   if (!chosen.warning.empty()) post_warning(element(), concat("These are ", chosen.warning));

@@ -10,7 +10,7 @@
 #include "codec/codecs.hpp"
 #include "gst/archive/elements.hpp"
 #include "gst/archive/sequence_player.hpp"
-#include "gst/archive/sequence_uri.hpp"
+#include "gst/archive/source_uri.hpp"
 #include "gst/common/debug.hpp"
 #include "gst/common/element_class.hpp"
 #include "gst/common/messages.hpp"
@@ -252,58 +252,8 @@ void instance_init(GTypeInstance* instance, void* /*klass*/) {
   gst_pad_use_fixed_caps(GST_BASE_SRC_PAD(instance));
 }
 
-/// The properties that a URI's query can set.
 constexpr std::array kOptions{"framerate", "on-gap", "read-threads"};
-
-/// False unless the text is a value that the option can take. With `is_trial`, sets nothing.
-bool set_option(GObject* object, const std::string& name, const std::string& text, bool is_trial) {
-  GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(object), name.c_str());
-  if (spec == nullptr || std::ranges::count(kOptions, std::string_view(spec->name)) == 0)
-    return false;
-  g_auto(GValue) value = G_VALUE_INIT;
-  g_value_init(&value, spec->value_type);
-  if (!gst_value_deserialize(&value, text.c_str()) || g_param_value_validate(spec, &value)) {
-    return false;
-  }
-  if (!is_trial) g_object_set_property(object, spec->name, &value);
-  return true;
-}
-
-char* get_uri(GstURIHandler* handler) {
-  SequenceUri uri{state_of(handler).get(&State::settings).location, {}};
-  if (uri.location.empty()) return nullptr;
-  for (const char* name : kOptions) {
-    g_auto(GValue) value = G_VALUE_INIT;
-    g_object_get_property(G_OBJECT(handler), name, &value);
-    GParamSpec* spec = g_object_class_find_property(G_OBJECT_GET_CLASS(handler), name);
-    if (g_param_value_defaults(spec, &value)) continue;
-    g_autofree char* text = gst_value_serialize(&value);
-    uri.properties.emplace_back(name, text);
-  }
-  return g_strdup(to_string(uri).c_str());
-}
-
-gboolean set_uri(GstURIHandler* handler, const char* uri, GError** error) {
-  const auto refuse = [error](GstURIError code, const std::string& cause) {
-    g_set_error_literal(error, GST_URI_ERROR, code, cause.c_str());
-    return FALSE;
-  };
-  if (state_of(handler).get(&State::player)) {
-    return refuse(GST_URI_ERROR_BAD_STATE, "The URI cannot change while the sequence is open");
-  }
-  const auto parsed = parse_sequence_uri(uri);
-  if (!parsed) return refuse(GST_URI_ERROR_BAD_URI, "The URI must be frames:///absolute/path");
-  for (const auto& [name, value] : parsed->properties) {
-    if (!set_option(G_OBJECT(handler), name, value, true)) {
-      return refuse(GST_URI_ERROR_BAD_URI,
-                    concat("The URI cannot set ", name, " to '", value, "'"));
-    }
-  }
-  for (const auto& [name, value] : parsed->properties)
-    set_option(G_OBJECT(handler), name, value, false);
-  g_object_set(handler, "location", parsed->location.c_str(), nullptr);
-  return TRUE;
-}
+constexpr UriForm kUriForm{"frames", kOptions};
 
 void uri_handler_init(void* interface, void* /*data*/) {
   auto* handler = static_cast<GstURIHandlerInterface*>(interface);
@@ -312,8 +262,11 @@ void uri_handler_init(void* interface, void* /*data*/) {
     static constexpr std::array<const char*, 2> kProtocols{"frames", nullptr};
     return kProtocols.data();
   };
-  handler->get_uri = get_uri;
-  handler->set_uri = set_uri;
+  handler->get_uri = [](GstURIHandler* source) { return uri_of(G_OBJECT(source), kUriForm); };
+  handler->set_uri = [](GstURIHandler* source, const char* uri, GError** error) -> gboolean {
+    return apply_uri(G_OBJECT(source), kUriForm, state_of(source).get(&State::player) != nullptr,
+                     uri, error);
+  };
 }
 
 }  // namespace

@@ -11,10 +11,9 @@ namespace cudaintra::gst {
 inline constexpr const char* kAuthor = "The gst-cudaintra authors";
 
 inline void add_pad_template(GstElementClass* klass, const char* name, GstPadDirection direction,
-                             GstCaps* caps) {
+                             GstCaps* caps, GstPadPresence presence = GST_PAD_ALWAYS) {
   GST_MINI_OBJECT_FLAG_SET(caps, GST_MINI_OBJECT_FLAG_MAY_BE_LEAKED);
-  gst_element_class_add_pad_template(klass,
-                                     gst_pad_template_new(name, direction, GST_PAD_ALWAYS, caps));
+  gst_element_class_add_pad_template(klass, gst_pad_template_new(name, direction, presence, caps));
 }
 
 inline void add_pad_templates(GstElementClass* klass, GstCaps* sink, GstCaps* source) {

@@ -1,6 +1,7 @@
 // Ownership of GStreamer's objects, mappings and locks.
 #pragma once
 
+#include <gst/base/gstflowcombiner.h>
 #include <gst/gst.h>
 #include <gst/video/video.h>
 
@@ -21,6 +22,10 @@ struct Release {
   void operator()(GstTagList* tags) const { gst_tag_list_unref(tags); }
   void operator()(GstQuery* query) const { gst_query_unref(query); }
   void operator()(GstEvent* event) const { gst_event_unref(event); }
+  void operator()(GstToc* toc) const { gst_toc_unref(toc); }
+  void operator()(GstFlowCombiner* combiner) const { gst_flow_combiner_unref(combiner); }
+  void operator()(GstPad* pad) const { gst_object_unref(pad); }
+  void operator()(GstStreamCollection* streams) const { gst_object_unref(streams); }
   void operator()(GstAllocator* allocator) const { gst_object_unref(allocator); }
   void operator()(GstBufferPool* pool) const { gst_object_unref(pool); }
 };

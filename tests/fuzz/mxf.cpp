@@ -66,7 +66,7 @@ void read_all(ByteSource& source, size_t file_size) try {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace cudaintra::archive;
   MemorySource file({data, size});
-  is_picture_track_file(file);
+  playable_contents(file);
   read_all(file, size);
   Stream stream({data, size});
   read_all(stream, size);

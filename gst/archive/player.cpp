@@ -1,12 +1,13 @@
-#include "gst/archive/mxf_player.hpp"
+#include "gst/archive/player.hpp"
 
 #include <chrono>
 #include <thread>
 #include <utility>
 
 #include "archive/limits.hpp"
-#include "codec/base/error.hpp"
+#include "archive/mxf/errors.hpp"
 #include "gst/archive/frame_caps.hpp"
+#include "gst/archive/programme_labels.hpp"
 #include "gst/common/debug.hpp"
 #include "gst/common/messages.hpp"
 #include "gst/common/pad_task.hpp"
@@ -17,10 +18,6 @@ namespace {
 /// decodebin and parsebin discard an element's errors until just after they have let it start, and
 /// then wait for ever. Nothing tells when that is over.
 constexpr std::chrono::milliseconds kPluggingTime{200};
-
-FrameRate rate_of(const archive::MxfTrack& track) {
-  return {track.frame_rate.numerator, track.frame_rate.denominator};
-}
 
 class PadLock {
  public:
@@ -35,19 +32,21 @@ class PadLock {
 
 }  // namespace
 
-MxfPlayer::MxfPlayer(GstPad* source, GstPad* task_pad, PadBytes& input, const MxfSettings& settings)
-    : source_(source), task_pad_(task_pad), input_(input), settings_(settings) {
+Player::Player(PlayerSetup setup)
+    : setup_(std::move(setup)), pads_(setup_.element, setup_.picture_pad) {
   gst_segment_init(&segment_, GST_FORMAT_TIME);
 }
 
-bool MxfPlayer::start() {
-  return start_task(task_pad_, [](void* self) { static_cast<MxfPlayer*>(self)->iterate(); }, this);
+bool Player::start() {
+  return start_task(
+      setup_.task_pad, [](void* self) { static_cast<Player*>(self)->iterate(); }, this);
 }
 
-void MxfPlayer::reset() {
-  const PadLock pad_lock(task_pad_);
-  frames_.reset();
-  reader_.reset();
+void Player::reset() {
+  const PadLock pad_lock(setup_.task_pad);
+  units_.reset();
+  pads_.forget();
+  programme_.reset();
   gst_segment_init(&segment_, GST_FORMAT_TIME);
   seek_flags_ = GST_SEEK_FLAG_NONE;
   needs_segment_ = true;
@@ -57,13 +56,15 @@ void MxfPlayer::reset() {
   bounds_ = {};
 }
 
-std::optional<MxfPlayer::Timing> MxfPlayer::timing() const {
+std::optional<Player::Timing> Player::timing() const {
   const std::lock_guard lock(mutex_);
   return timing_;
 }
 
-void MxfPlayer::publish_timing() {
-  const Timing now{rate_of(reader_->track()), reader_->frame_count(), can_seek_, segment_};
+void Player::publish_timing() {
+  Timing now{rate_of(programme_->info()), programme_->frame_count(), can_seek_, segment_};
+  if (now.frame_count != 0)
+    now.duration = programme_->exact_duration().value_or(now.rate.time_of(now.frame_count));
   std::unique_lock lock(mutex_);
   const auto before = std::exchange(timing_, now);
   lock.unlock();
@@ -72,16 +73,17 @@ void MxfPlayer::publish_timing() {
   }
 }
 
-void MxfPlayer::push_event(GstEvent* event, uint32_t seqnum) const {
-  gst_pad_push_event(source_, with_seqnum(event, seqnum).release());
+void Player::push_event(GstEvent* event, uint32_t seqnum) const {
+  pads_.push_event(with_seqnum(event, seqnum));
 }
 
-void MxfPlayer::iterate() {
+void Player::iterate() {
   const auto refuse = [this](int code, const char* cause) {
-    if (!reader_) std::this_thread::sleep_for(kPluggingTime);
-    post_error(element(), GST_STREAM_ERROR, code, concat("Cannot play this MXF file: ", cause));
-    gst_pad_pause_task(task_pad_);
-    input_.rest();
+    if (!units_) std::this_thread::sleep_for(kPluggingTime);
+    post_error(element(), GST_STREAM_ERROR, code,
+               concat("Cannot play ", setup_.subject, ": ", cause));
+    gst_pad_pause_task(setup_.task_pad);
+    if (input() != nullptr) input()->rest();
   };
   try {
     if (const GstFlowReturn flow = advance(); flow != GST_FLOW_OK) pause(flow);
@@ -89,94 +91,86 @@ void MxfPlayer::iterate() {
     pause(stop.flow);
   } catch (const archive::KeyError& error) {
     refuse(GST_STREAM_ERROR_DECRYPT, error.what());
-  } catch (const Error& error) {
+  } catch (const std::runtime_error& error) {
     refuse(GST_STREAM_ERROR_DEMUX, error.what());
   } catch (const std::bad_alloc&) {
     refuse(GST_STREAM_ERROR_DEMUX, "out of memory");
   }
 }
 
-GstFlowReturn MxfPlayer::advance() {
-  if (!frames_) open();
+GstFlowReturn Player::advance() {
+  if (!units_) open();
   if (needs_segment_) start_segment();
   const auto number = playhead_.frame();
-  if (!number) return GST_FLOW_EOS;
-  auto frame = frames_->take(playhead_, settings_.eye);
-  if (!frame) {
+  if (!number || must_end_.exchange(false)) return GST_FLOW_EOS;
+  auto unit = units_->take(playhead_, *setup_.eye);
+  post_notes();
+  if (!unit) {
     note_end_of_file();
     return GST_FLOW_EOS;
   }
-  if (!frame->damage.empty()) {
-    post_warning(element(), concat("Frame ", *number, ": ", frame->damage));
-  }
-  Ref<GstBuffer> buffer = std::move(frame->buffer);
-  playhead_.stamp(buffer.get());
-  segment_.position = GST_BUFFER_PTS(buffer.get());
-  if (segment_.rate > 0) segment_.position += GST_BUFFER_DURATION(buffer.get());
+  playhead_.stamp(unit->buffer.get());
+  const GstClockTime begin = GST_BUFFER_PTS(unit->buffer.get());
+  const GstClockTime end = std::min(begin + GST_BUFFER_DURATION(unit->buffer.get()),
+                                    programme_->exact_duration().value_or(GST_CLOCK_TIME_NONE));
+  segment_.position = segment_.rate > 0 ? end : begin;
   publish_timing();
-  return gst_pad_push(source_, buffer.release());
+  return pads_.write(*unit, {*number, begin, end}, segment_);
 }
 
-void MxfPlayer::open() {
-  const archive::MxfTrack& track =
-      reader_.emplace(input_, archive::load_keys(settings_.key_files())).track();
-  playhead_ = Playhead(rate_of(track));
-  can_seek_ = input_.size().has_value();
-  frames_.emplace(source_, input_, *reader_);
-  start_stream();
-  const Ref<GstCaps> caps = track_caps(track);
-  LOG_AT(log_of(element()), info, "format: ", to_text(caps.get()), ", from the picture descriptor",
-         track.first_picture ? " and the first frame" : " alone", "; the header states ",
-         track.stated_frames, " frames");
-  gst_pad_push_event(source_, gst_event_new_caps(caps.get()));
-  if (!reader_->header_damage().empty()) {
-    post_warning(element(), concat("In this MXF file ", reader_->header_damage()));
+void Player::open() {
+  programme_ = setup_.open();
+  const archive::ProgrammeInfo& info = programme_->info();
+  if (!info.picture && gst_pad_is_linked(setup_.picture_pad)) throw archive::NoPictureError();
+  playhead_ = Playhead(rate_of(info));
+  can_seek_ = input() == nullptr || input()->size().has_value();
+  if (const auto& track = info.picture) {
+    LOG_AT(log_of(element()), info, "format: ", to_text(track_caps(*track).get()),
+           ", from the picture descriptor",
+           track->first_picture ? " and the first frame" : " alone", "; the header states ",
+           track->stated_frames, " frames");
   }
-  if (track.has_sound) post_warning(element(), "Only the picture of this MXF file is played");
+  pads_.open(info);
+  units_.emplace(setup_.picture_pad, input(), *programme_, log_of(element()));
+  post_notes();
 }
 
-void MxfPlayer::start_stream() {
-  g_autofree char* id = gst_pad_create_stream_id(source_, element(), "picture");
-  GstEvent* event = gst_event_new_stream_start(id);
-  gst_event_set_group_id(event, gst_util_group_id_next());
-  gst_pad_push_event(source_, event);
+void Player::post_notes() {
+  for (const std::string& note : programme_->take_notes()) post_warning(element(), note);
 }
 
-void MxfPlayer::start_segment() {
+void Player::start_segment() {
   // The header's duration is not to be trusted: the file may be cut.
   uint64_t frame_count = archive::kMaxFrames;
   if (segment_.rate < 0) {
     Playhead trial = playhead_;
     GstSegment whole = segment_;
     trial.start(whole, frame_count);
-    if (trial.frame() && !reader_->frame(*trial.frame())) {
+    if (trial.frame() && !programme_->unit(*trial.frame())) {
       note_end_of_file();
-      frame_count = reader_->frame_count();
+      frame_count = programme_->frame_count();
     }
   }
-  frames_->restart();
+  units_->restart();
   playhead_.start(segment_, frame_count, seek_flags_);
   publish_timing();
   needs_segment_ = false;
   LOG_AT(log_of(element()), debug, "segment: from ", segment_.start, " ns, at a rate of ",
          segment_.rate);
-  push_event(gst_event_new_segment(&segment_), seqnum_);
-  GstTagList* tags = gst_tag_list_new(GST_TAG_CONTAINER_FORMAT, "MXF", nullptr);
-  gst_tag_list_set_scope(tags, GST_TAG_SCOPE_GLOBAL);
-  gst_pad_push_event(source_, gst_event_new_tag(tags));
+  pads_.start_segment(programme_->info(), segment_, seqnum_);
 }
 
-void MxfPlayer::note_end_of_file() {
+void Player::note_end_of_file() {
   publish_timing();
-  const std::string shortfall = reader_->shortfall();
+  const std::string shortfall = programme_->shortfall();
   if (shortfall.empty() || std::exchange(has_warned_of_end_, true)) return;
   post_warning(element(), concat("Playing as far as possible: ", shortfall));
 }
 
-void MxfPlayer::pause(GstFlowReturn flow) {
-  gst_pad_pause_task(task_pad_);
+void Player::pause(GstFlowReturn flow) {
+  gst_pad_pause_task(setup_.task_pad);
   if (flow == GST_FLOW_FLUSHING) return;
-  input_.rest();
+  if (input() != nullptr) input()->rest();
   if (flow != GST_FLOW_EOS) {
     GST_ELEMENT_FLOW_ERROR(element(), flow);
   } else if ((segment_.flags & GST_SEGMENT_FLAG_SEGMENT) != 0) {
@@ -192,12 +186,12 @@ void MxfPlayer::pause(GstFlowReturn flow) {
   push_event(gst_event_new_eos(), seqnum_);
 }
 
-std::optional<SeekBounds> MxfPlayer::move_bounds(const Seek& seek, GstClockTime duration) {
+std::optional<SeekBounds> Player::move_bounds(const Seek& seek, GstClockTime duration) {
   const std::lock_guard lock(mutex_);
   return seek.move(bounds_, duration) ? std::optional(bounds_) : std::nullopt;
 }
 
-bool MxfPlayer::seek(GstEvent* event) {
+bool Player::seek(GstEvent* event) {
   const uint32_t seqnum = gst_event_get_seqnum(event);
   if (seqnum == seqnum_) return true;  // Each sink sends it.
   const auto now = timing();
@@ -205,20 +199,20 @@ bool MxfPlayer::seek(GstEvent* event) {
   if (!seek) return false;
   if (seek->is_instant()) {
     Ref<GstEvent> change = seek->instant_rate_change(now->segment.rate);
-    return change && gst_pad_push_event(source_, change.release());
+    return change && pads_.push_event(change);
   }
-  const auto bounds = now->can_seek ? move_bounds(*seek, now->duration()) : std::nullopt;
+  const auto bounds = now->can_seek ? move_bounds(*seek, now->duration) : std::nullopt;
   if (!bounds) return false;
 
   const bool flushes = seek->has(GST_SEEK_FLAG_FLUSH);
   if (flushes) {
     push_event(gst_event_new_flush_start(), seqnum);
-    input_.interrupt();
+    if (input() != nullptr) input()->interrupt();
   }
-  gst_pad_pause_task(task_pad_);
-  const PadLock lock(task_pad_);
+  gst_pad_pause_task(setup_.task_pad);
+  const PadLock lock(setup_.task_pad);
   if (flushes) {
-    input_.resume();
+    if (input() != nullptr) input()->resume();
     push_event(gst_event_new_flush_stop(TRUE), seqnum);
   }
   seek->apply(*bounds, segment_);
@@ -234,7 +228,7 @@ bool MxfPlayer::seek(GstEvent* event) {
   return start();
 }
 
-std::optional<bool> MxfPlayer::answer(GstQuery* query) {
+std::optional<bool> Player::answer(GstQuery* query) {
   const auto now = timing();
   GstFormat format = GST_FORMAT_UNDEFINED;
   const auto in_format = [&](uint64_t time) {
@@ -242,6 +236,12 @@ std::optional<bool> MxfPlayer::answer(GstQuery* query) {
   };
   switch (GST_QUERY_TYPE(query)) {
     case GST_QUERY_DURATION:
+      gst_query_parse_duration(query, &format, nullptr);
+      if (now && now->frame_count != 0 && format == GST_FORMAT_TIME) {
+        gst_query_set_duration(query, format, static_cast<gint64>(now->duration));
+        return true;
+      }
+      [[fallthrough]];
     case GST_QUERY_CONVERT:
       return now && answer_timing(query, now->rate, now->frame_count);
     case GST_QUERY_POSITION:
@@ -252,7 +252,7 @@ std::optional<bool> MxfPlayer::answer(GstQuery* query) {
     case GST_QUERY_SEEKING: {
       gst_query_parse_seeking(query, &format, nullptr, nullptr, nullptr);
       if (!now) return false;
-      const auto end = in_format(now->duration());
+      const auto end = in_format(now->duration);
       gst_query_set_seeking(query, format, now->can_seek && end, 0, end.value_or(-1));
       return true;
     }

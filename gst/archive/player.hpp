@@ -4,38 +4,37 @@
 #include <mutex>
 #include <optional>
 
-#include "gst/archive/mxf_frames.hpp"
+#include "gst/archive/player_pads.hpp"
 
 namespace cudaintra::gst {
 
-/// The demuxer's properties, which any thread may set.
-class MxfSettings {
- public:
-  std::atomic<Eye> eye = Eye::left;
-
-  [[nodiscard]] archive::KeyFiles key_files() const {
-    const std::lock_guard lock(mutex_);
-    return key_files_;
-  }
-  void set_key_file(std::string archive::KeyFiles::* which, const char* path) {
-    const std::lock_guard lock(mutex_);
-    key_files_.*which = path != nullptr ? path : "";
-  }
-
- private:
-  mutable std::mutex mutex_;
-  archive::KeyFiles key_files_;
+/// What an element gives its player.
+struct PlayerSetup {
+  GstElement* element;
+  GstPad *picture_pad, *task_pad;
+  /// Null if the programme is in files of its own.
+  std::shared_ptr<PadBytes> input;
+  const std::atomic<Eye>* eye;
+  /// For messages, such as "this MXF file".
+  const char* subject;
+  /// Runs on the task. Throws Error and FlowStop.
+  std::function<std::unique_ptr<archive::Programme>()> open;
 };
 
-/// Plays one MXF file out of a source pad, on the task of `task_pad`.
-class MxfPlayer {
+/// Plays one programme out of an element's source pads, with its segments, seeks and rates.
+class Player {
  public:
-  MxfPlayer(GstPad* source, GstPad* task_pad, PadBytes& input, const MxfSettings& settings);
+  explicit Player(PlayerSetup setup);
+
+  [[nodiscard]] PadBytes* input() const { return setup_.input.get(); }
+  [[nodiscard]] PlayerPads& pads() { return pads_; }
 
   /// A failure is posted.
   bool start();
-  /// Forgets the file, for another. The task must be paused.
+  /// Forgets the programme, for another. The task must be paused.
   void reset();
+  /// Ends the stream after the current frame.
+  void end() { must_end_ = true; }
   bool seek(GstEvent* event);
   /// Empty if the query is not for a demuxer.
   std::optional<bool> answer(GstQuery* query);
@@ -47,13 +46,10 @@ class MxfPlayer {
     uint64_t frame_count = 0;
     bool can_seek = false;
     GstSegment segment;
-
-    [[nodiscard]] GstClockTime duration() const {
-      return frame_count != 0 ? rate.time_of(frame_count) : GST_CLOCK_TIME_NONE;
-    }
+    GstClockTime duration = GST_CLOCK_TIME_NONE;
   };
 
-  [[nodiscard]] GstElement* element() const { return GST_PAD_PARENT(source_); }
+  [[nodiscard]] GstElement* element() const { return setup_.element; }
   [[nodiscard]] std::optional<Timing> timing() const;
   void publish_timing();
   std::optional<SeekBounds> move_bounds(const Seek& seek, GstClockTime duration);
@@ -61,28 +57,27 @@ class MxfPlayer {
   void iterate();
   GstFlowReturn advance();
   void open();
-  void start_stream();
+  void post_notes();
   void start_segment();
   void note_end_of_file();
   void pause(GstFlowReturn flow);
   void push_event(GstEvent* event, uint32_t seqnum) const;
 
-  GstPad* source_;
-  GstPad* task_pad_;
-  PadBytes& input_;
-  const MxfSettings& settings_;
+  PlayerSetup setup_;
 
   // Guarded by the task pad's stream lock.
-  std::optional<archive::MxfReader> reader_;
-  std::optional<MxfFrames> frames_;
+  std::unique_ptr<archive::Programme> programme_;
+  std::optional<UnitReader> units_;
+  PlayerPads pads_;
   Playhead playhead_;
   GstSegment segment_;
   GstSeekFlags seek_flags_ = GST_SEEK_FLAG_NONE;
   bool can_seek_ = false, needs_segment_ = true, has_warned_of_end_ = false;
 
+  std::atomic<bool> must_end_ = false;
   std::atomic<uint32_t> seqnum_ = gst_util_seqnum_next();
   mutable std::mutex mutex_;
-  /// Empty until the file is open.
+  /// Empty until the programme is open.
   std::optional<Timing> timing_;
   SeekBounds bounds_;
 };
