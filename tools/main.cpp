@@ -14,10 +14,11 @@ struct Subcommand {
 };
 
 constexpr std::array kSubcommands = {
-    Subcommand{"info", "PATH",
+    Subcommand{"info", "[--json] PATH",
                "    Prints the size, components, colour and coding parameters of a JPEG 2000\n"
                "    or JPEG XR file or codestream, an MXF picture track or a folder of frames.\n"
-               "    For a DCP or an IMF package, lists its compositions and what they lack.\n",
+               "    For a DCP or an IMF package, lists its compositions and what they lack.\n"
+               "    --json  print the same as JSON\n",
                run_info},
     Subcommand{"decode",
                "[--backend auto|cpu|cuda] [--device N] [--reduce N] [--region X,Y,W,H] IN OUT",

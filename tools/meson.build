@@ -6,11 +6,14 @@ arguments_lib = static_library('arguments', 'arguments.cpp',
 )
 
 subcommands_lib = static_library('subcommands',
-  'decode.cpp', 'info.cpp', 'main.cpp', 'options.cpp',
+  'decode.cpp', 'facts.cpp', 'info.cpp', 'main.cpp', 'options.cpp',
   'package_info.cpp', 'progress_bar.cpp', 'report_printer.cpp',
   'verify.cpp',
   cpp_args: '-DCUDAINTRA_VERSION="@0@"'.format(meson.project_version()),
-  dependencies: jobs_dep,
+  cpp_pch: standard_pch,
+  dependencies: [jobs_dep, json_dep],
+  # They only print.
+  override_options: 'optimization=1',
 )
 
 cudaintra_command = executable('cudaintra', jobs_processor_source,

@@ -1,20 +1,14 @@
 #pragma once
 
-#include <iomanip>
-#include <iostream>
-
-#include "tools/options.hpp"
+#include "archive/track.hpp"
+#include "tools/facts.hpp"
 
 namespace cudaintra::tool {
 
-/// One line of `info`.
-template <typename... Parts>
-void print(std::string_view name, const Parts&... value) {
-  std::cout << std::left << std::setw(23) << concat(name, ':') << ' ' << printable(concat(value...))
-            << '\n';
-}
+/// A line such as "24/1", and a field of two numbers.
+void add_ratio(Facts& facts, std::string_view name, archive::Ratio ratio);
 
-/// False if a playlist cannot be read. Throws Error if none can.
-bool print_package(const std::string& path, const archive::Access& access);
+/// Throws Error if no playlist can be read.
+void describe_package(Facts& facts, const std::string& path, const archive::Access& access);
 
 }  // namespace cudaintra::tool

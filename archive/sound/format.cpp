@@ -10,27 +10,27 @@ namespace {
 
 using enum SoundChannel;
 
-constexpr std::pair<std::string_view, SoundChannel> kSymbols[] = {{"l", left},
-                                                                  {"r", right},
-                                                                  {"c", centre},
-                                                                  {"lfe", lfe},
-                                                                  {"ls", left_surround},
-                                                                  {"rs", right_surround},
-                                                                  {"lc", left_centre},
-                                                                  {"rc", right_centre},
-                                                                  {"cs", centre_surround},
-                                                                  {"lss", left_side},
-                                                                  {"rss", right_side},
-                                                                  {"lrs", left_rear},
-                                                                  {"rrs", right_rear},
-                                                                  {"hi", hearing_impaired},
-                                                                  {"vin", narration},
-                                                                  {"lt", left},
-                                                                  {"rt", right},
-                                                                  {"lst", left_surround},
-                                                                  {"rst", right_surround},
-                                                                  {"s", centre_surround},
-                                                                  {"m1", centre}};
+constexpr std::pair<std::string_view, SoundChannel> kSymbols[] = {{"L", left},
+                                                                  {"R", right},
+                                                                  {"C", centre},
+                                                                  {"LFE", lfe},
+                                                                  {"Ls", left_surround},
+                                                                  {"Rs", right_surround},
+                                                                  {"Lc", left_centre},
+                                                                  {"Rc", right_centre},
+                                                                  {"Cs", centre_surround},
+                                                                  {"Lss", left_side},
+                                                                  {"Rss", right_side},
+                                                                  {"Lrs", left_rear},
+                                                                  {"Rrs", right_rear},
+                                                                  {"HI", hearing_impaired},
+                                                                  {"VIN", narration},
+                                                                  {"Lt", left},
+                                                                  {"Rt", right},
+                                                                  {"Lst", left_surround},
+                                                                  {"Rst", right_surround},
+                                                                  {"S", centre_surround},
+                                                                  {"M1", centre}};
 
 }  // namespace
 
@@ -47,12 +47,19 @@ const char* name_of(SoundFormat::Evidence evidence) {
   return kNames.at(static_cast<size_t>(evidence));
 }
 
+std::string_view symbol_of(SoundChannel channel) {
+  for (const auto& [symbol, known] : kSymbols) {
+    if (known == channel) return symbol;
+  }
+  return "-";
+}
+
 SoundChannel channel_named(std::string_view symbol) {
   std::string name = lower_case(std::string(symbol));
   std::erase_if(name, [](char letter) { return letter <= ' ' || letter == '-'; });
   if (name.starts_with("ch")) name.erase(0, 2);
   for (const auto& [known, channel] : kSymbols) {
-    if (known == name) return channel;
+    if (lower_case(std::string(known)) == name) return channel;
   }
   return other;
 }

@@ -48,6 +48,8 @@ struct SoundFormat {
 
 const char* name_of(SoundFormat::Evidence evidence);
 
+/// Such as "Ls", or "-" for the others.
+std::string_view symbol_of(SoundChannel channel);
 /// By an MCA tag symbol, such as "chLs", with or without its prefix.
 SoundChannel channel_named(std::string_view symbol);
 /// By a descriptor's ChannelAssignment. Empty if that fixes no order.

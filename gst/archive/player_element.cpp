@@ -42,8 +42,9 @@ void add_source_template(GstElementClass* klass, const char* name, const char* c
 void PlayerElement::init_class(GstElementClass* klass, const char* picture_pad,
                                bool plays_packages) {
   use_own_task_pool(klass);
-  add_source_template(klass, picture_pad, kPictureCaps, GST_PAD_ALWAYS);
+  // urisourcebin heeds new pads only if a source's first template is for such.
   add_source_template(klass, "audio_%u", kSoundCaps, GST_PAD_SOMETIMES);
+  add_source_template(klass, picture_pad, kPictureCaps, GST_PAD_ALWAYS);
   if (plays_packages) add_source_template(klass, "subtitle_%u", kSubtitleCaps, GST_PAD_SOMETIMES);
 
   GObjectClass* object_class = G_OBJECT_CLASS(klass);

@@ -37,7 +37,7 @@ struct Decrypted {
 TEST(Triplets, DecryptToTheirPictures) {
   const std::vector<Data> pictures = numbered_codestreams(20);
   for (const unsigned clear_bytes : {0, 50, 77}) {
-    const MxfLayout layout{.has_sound = true, .is_encrypted = true, .clear_bytes = clear_bytes};
+    const MxfLayout layout{.sound = {{}}, .is_encrypted = true, .clear_bytes = clear_bytes};
     const Decrypted played(write_mxf(pictures, layout).bytes, test_keys());
     EXPECT_EQ(played.pictures, pictures) << clear_bytes;
     EXPECT_THAT(played.damaged, testing::IsEmpty());

@@ -5,6 +5,8 @@
 #include <openssl/sha.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 #include "tests/archive/test_key.hpp"
 #include "tests/support/openjpeg.hpp"
@@ -16,6 +18,8 @@ using Index = MxfLayout::Index;
 using Properties = std::map<uint16_t, Data>;
 
 constexpr size_t kKlBytes = 20;
+/// An element's key, less its track number.
+constexpr const char* kElement = "060e2b34010201010d010301";
 constexpr size_t kEntriesPerSegment = 5000;
 constexpr uint8_t kHeader = 2, kBody = 3, kFooter = 4;
 
@@ -88,9 +92,15 @@ Data triplet(const Data& source_key, const Data& source, size_t clear_bytes, uin
 class Writer {
  public:
   Writer(const std::vector<Data>& pictures, const MxfLayout& layout)
-      : pictures_(pictures), layout_(layout), units_(pictures.size() / layout.elements_per_unit) {}
+      : pictures_(pictures),
+        layout_(layout),
+        units_(pictures.empty() ? layout.sound_units : pictures.size() / layout.elements_per_unit) {
+  }
 
   MxfFile write() && {
+    size_t total = 0;
+    for (const Data& picture : pictures_) total += picture.size();
+    file_.bytes.reserve(total + total / 16);
     file_.bytes.assign(layout_.run_in, 'x');
     const unsigned per_partition = layout_.units_per_partition;
     add_partition(kHeader, true, {}, per_partition == 0);
@@ -101,6 +111,10 @@ class Writer {
       }
       add_unit(unit);
     }
+    if (!layout_.document.empty())
+      add_packet(from_hex("060e2b34010201010d01030117010b01"),
+                 {layout_.document.begin(), layout_.document.end()});
+    for (size_t track = 0; track < layout_.sound.size(); ++track) add_sound_clip(track);
     add_partition(kFooter, layout_.repeats_metadata, index(), false);
     finish();
     return std::move(file_);
@@ -113,10 +127,15 @@ class Writer {
     return join({from_hex("060e2b340401010d0d010301020c"), {layout_.wrapping, 0}});
   }
 
+  [[nodiscard]] Data edit_rate() const {
+    return ratio(layout_.edit_rate, layout_.rate_denominator);
+  }
+
   [[nodiscard]] Data descriptor() const {
+    if (pictures_.empty()) return {};
     const bool is_square = layout_.aspect_width == 0;
     const unsigned lines = layout_.stored_height * (layout_.frame_layout == 1 ? 2 : 1);
-    Properties properties{{0x3001, ratio(layout_.sample_rate, 1)},
+    Properties properties{{0x3001, ratio(layout_.sample_rate, layout_.rate_denominator)},
                           {0x3004, container()},
                           {0x3202, number(layout_.stored_height, 4)},
                           {0x3203, number(layout_.stored_width, 4)},
@@ -132,7 +151,8 @@ class Writer {
     std::vector<Data> tags;
     for (const char* item :
          {"0420040101010000", "0420040101020000", "0420040101030000", "0420040101040000",
-          "0e20040105030101", "0e20040105030102", "0209030102000000"}) {
+          "0e20040105030101", "0e20040105030102", "0209030102000000", "0601010406100000",
+          "0103040a00000000", "0103070102000000", "0301010203150000", "0402010105000000"}) {
       tags.push_back(
           join({number(0x8001 + tags.size(), 2), from_hex("060e2b340101010e"), from_hex(item)}));
     }
@@ -140,18 +160,82 @@ class Writer {
     const uint64_t duration = layout_.states_duration ? units_ : UINT64_MAX;
     Data bytes =
         join({klv(from_hex("060e2b34020501010d01020101050100"), batch(tags)),
-              local_set("0d01010101013b00", {{0x4803, sequence},
-                                             {0x4804, from_hex("15010801")},
-                                             {0x4B01, ratio(layout_.edit_rate, 1)}}),
+              local_set("0d01010101013b00",
+                        {{0x4803, sequence},
+                         {0x4804, from_hex(pictures_.empty() ? "00000000" : "15010801")},
+                         {0x4B01, edit_rate()}}),
               local_set("0d01010101010f00", {{0x3C0A, sequence}, {0x0202, number(duration, 8)}})});
     if (layout_.has_stereo_descriptor) append(bytes, local_set("0d01010101016300", {}));
     if (layout_.is_encrypted) {
       const auto id = test_keys().begin()->first.bytes;
       append(bytes, local_set("0d01040102020000", {{0x8007, {id.begin(), id.end()}}}));
     }
-    if (layout_.has_sound)
-      append(bytes, local_set("0d01010101014800", {{0x3D03, ratio(48000, 1)}}));
+    for (size_t track = 0; track < layout_.sound.size(); ++track) append(bytes, sound_sets(track));
     return bytes;
+  }
+
+  [[nodiscard]] Data sound_number(size_t track) const {
+    return {0x16, static_cast<uint8_t>(layout_.sound.size()),
+            static_cast<uint8_t>(layout_.sound[track].is_clip ? 2 : 1),
+            static_cast<uint8_t>(track + 1)};
+  }
+
+  [[nodiscard]] Data sound_sets(size_t track) const {
+    const SoundLayout& sound = layout_.sound[track];
+    Data bytes = local_set("0d01010101013b00",
+                           {{0x4801, number(10 + track, 4)}, {0x4804, sound_number(track)}});
+    std::vector<Data> instances;
+    for (const std::string& label : sound.labels) {
+      instances.push_back(join({number(track, 8), number(instances.size(), 8)}));
+      Data symbol;
+      for (const char letter : "ch" + label) append(symbol, number(letter, 2));
+      append(bytes, local_set("0d01010101016b00",
+                              {{0x3C0A, instances.back()},
+                               {0x8009, number(instances.size(), 4)},
+                               {0x800A, symbol},
+                               {0x800B, {sound.language.begin(), sound.language.end()}}}));
+    }
+    Properties properties{
+        {0x3001, sound.is_clip ? ratio(sound.rate, 1) : edit_rate()},
+        {0x3002, number(layout_.states_duration && !sound.is_clip ? units_ : 0, 8)},
+        {0x3004, from_hex(sound.is_clip ? "060e2b34040101010d01030102060200"
+                                        : "060e2b34040101010d01030102060100")},
+        {0x3006, number(10 + track, 4)},
+        {0x3D03, ratio(sound.rate, 1)},
+        {0x3D07, number(sound.channels, 4)},
+        {0x3D0A, number(sound.channels * sound.sample_bytes, 2)},
+        {0x8008, batch(instances)}};
+    if (sound.assignment != 0)
+      properties[0x800C] = join({from_hex("060e2b340401010b040202100301"), {sound.assignment, 0}});
+    return join({bytes, local_set("0d01010101014800", properties)});
+  }
+
+  [[nodiscard]] uint64_t first_sample(const SoundLayout& sound, size_t unit) const {
+    const auto& cycle = sound.cadence;
+    if (cycle.empty())
+      return std::llround(1.0 * unit * sound.rate * layout_.rate_denominator / layout_.edit_rate);
+    return unit / cycle.size() * std::reduce(cycle.begin(), cycle.end()) +
+           std::reduce(cycle.begin(), cycle.begin() + static_cast<ptrdiff_t>(unit % cycle.size()));
+  }
+
+  void add_sound(size_t unit) {
+    for (size_t track = 0; track < layout_.sound.size(); ++track) {
+      const SoundLayout& sound = layout_.sound[track];
+      if (sound.is_clip) continue;
+      const uint64_t first = first_sample(sound, unit);
+      const size_t size = add_packet(join({from_hex(kElement), sound_number(track)}),
+                                     sound.pcm(first, first_sample(sound, unit + 1) - first));
+      file_.sound.push_back({file_.bytes.size() - size, size});
+    }
+  }
+
+  void add_sound_clip(size_t track) {
+    const SoundLayout& sound = layout_.sound[track];
+    if (!sound.is_clip) return;
+    stream_offset_ = 0;
+    add_partition(kBody, false, {}, true, 3 + track);
+    add_packet(join({from_hex(kElement), sound_number(track)}),
+               sound.pcm(0, first_sample(sound, units_)));
   }
 
   [[nodiscard]] Data segment(size_t start, size_t count, size_t unit_bytes) const {
@@ -161,7 +245,7 @@ class Writer {
     }
     return local_set("0d01020101100100", {{0x3F05, number(unit_bytes, 4)},
                                           {0x3F0A, batch(entries)},
-                                          {0x3F0B, ratio(layout_.edit_rate, 1)},
+                                          {0x3F0B, edit_rate()},
                                           {0x3F0C, number(start, 8)},
                                           {0x3F0D, number(count, 8)}});
   }
@@ -178,20 +262,23 @@ class Writer {
     return bytes;
   }
 
-  void add_partition(uint8_t kind, bool has_metadata, const Data& index_bytes, bool has_essence) {
-    std::vector<Data> containers{layout_.is_encrypted ? from_hex("060e2b34040101070d010301020b0100")
-                                                      : container()};
-    if (layout_.has_sound) containers.push_back(from_hex("060e2b34040101010d01030102060100"));
+  void add_partition(uint8_t kind, bool has_metadata, const Data& index_bytes, bool has_essence,
+                     size_t stream = 1) {
+    std::vector<Data> containers;
+    if (layout_.is_encrypted) containers.push_back(from_hex("060e2b34040101070d010301020b0100"));
+    if (!layout_.is_encrypted && !pictures_.empty()) containers.push_back(container());
+    if (!layout_.sound.empty()) containers.push_back(from_hex("060e2b34040101010d01030102060100"));
     const Data metadata = has_metadata ? join({sets(), descriptor(), fill(200)}) : Data();
     const uint64_t offset = file_.bytes.size() - layout_.run_in;
-    append(file_.bytes,
-           klv(join({from_hex("060e2b34020501010d01020101"), {kind, 4, 0}}),
-               join({from_hex("0001000300000001"), number(offset, 8),
-                     number(partitions_.empty() ? 0 : partitions_.back(), 8), number(0, 8),
-                     number(metadata.size(), 8), number(index_bytes.size(), 8),
-                     number(index_bytes.empty() ? 0 : 2, 4),
-                     number(has_essence ? stream_offset_ : 0, 8), number(has_essence ? 1 : 0, 4),
-                     from_hex("060e2b34040101010d01020101010100"), batch(containers)})));
+    append(
+        file_.bytes,
+        klv(join({from_hex("060e2b34020501010d01020101"), {kind, 4, 0}}),
+            join({from_hex("0001000300000001"), number(offset, 8),
+                  number(partitions_.empty() ? 0 : partitions_.back(), 8), number(0, 8),
+                  number(metadata.size(), 8), number(index_bytes.size(), 8),
+                  number(index_bytes.empty() ? 0 : 2, 4),
+                  number(has_essence ? stream_offset_ : 0, 8), number(has_essence ? stream : 0, 4),
+                  from_hex("060e2b34040101010d01020101010100"), batch(containers)})));
     partitions_.push_back(offset);
     if (layout_.has_system_items) append(file_.bytes, fill(33));
     if (kind == kHeader)
@@ -202,12 +289,11 @@ class Writer {
   }
 
   /// Returns the size of the packet's value.
-  size_t add_packet(const char* key, const Data& value) {
-    const Data stored = layout_.is_encrypted
-                            ? triplet(from_hex(key), value, layout_.clear_bytes, ++packets_)
-                            : value;
+  size_t add_packet(const Data& key, const Data& value) {
+    const Data stored =
+        layout_.is_encrypted ? triplet(key, value, layout_.clear_bytes, ++packets_) : value;
     append(file_.bytes,
-           klv(from_hex(layout_.is_encrypted ? "060e2b34020401070d010301027e0100" : key), stored));
+           klv(layout_.is_encrypted ? from_hex("060e2b34020401070d010301027e0100") : key, stored));
     return stored.size();
   }
 
@@ -226,14 +312,16 @@ class Writer {
     if (layout_.has_system_items) {
       append(bytes, klv(from_hex("060e2b34020501010d01030104010100"), Data(57, 1)));
     }
-    for (size_t i = 0; i < layout_.elements_per_unit; ++i) {
+    if (layout_.sound_comes_first) add_sound(unit);
+    for (size_t i = 0; i < layout_.elements_per_unit && !pictures_.empty(); ++i) {
       const Data& picture = pictures_[unit * layout_.elements_per_unit + i];
       if (is_clip()) append(bytes, picture);
-      const size_t size =
-          is_clip() ? picture.size() : add_packet("060e2b34010201010d01030115010801", picture);
+      const size_t size = is_clip()
+                              ? picture.size()
+                              : add_packet(from_hex("060e2b34010201010d01030115010801"), picture);
       file_.pictures.push_back({bytes.size() - size, size});
     }
-    if (layout_.has_sound) add_packet("060e2b34010201010d01030116010101", Data(96, 2));
+    if (!layout_.sound_comes_first) add_sound(unit);
     if (layout_.has_system_items) append(bytes, fill(11));
     stream_offset_ += bytes.size() - start;
   }
@@ -262,6 +350,21 @@ class Writer {
 };
 
 }  // namespace
+
+Data SoundLayout::pcm(uint64_t first, uint64_t count, std::vector<unsigned> picked) const {
+  for (unsigned channel = picked.empty() ? 0 : channels; channel < channels; ++channel)
+    picked.push_back(channel);
+  Data bytes;
+  bytes.reserve(count * picked.size() * sample_bytes);
+  for (uint64_t sample = first; sample < first + count; ++sample) {
+    for (const unsigned channel : picked) {
+      const uint64_t value = (sample + uint64_t{7919} * seed) * 17 + channel + 1;
+      for (unsigned i = 0; i < sample_bytes; ++i)
+        bytes.push_back(static_cast<uint8_t>(value >> 8 * i));
+    }
+  }
+  return bytes;
+}
 
 Data from_hex(std::string_view digits) {
   Data bytes;
@@ -313,7 +416,7 @@ std::vector<NamedLayout> mxf_layouts() {
       {"op_atom", {.wrapping = 1}},
       {"as02", {.index = Index::following_partition, .units_per_partition = 5}},
       {"op1a",
-       {.has_sound = true,
+       {.sound = {{}},
         .units_per_partition = 4,
         .has_system_items = true,
         .has_random_index = false,

@@ -1,4 +1,4 @@
-// Writes MXF files in the layouts that archives hold, with the sets that a picture track needs.
+// Writes MXF files in the layouts that archives hold, with the sets that their tracks need.
 #pragma once
 
 #include <map>
@@ -13,6 +13,22 @@ namespace cudaintra::test {
 
 Data from_hex(std::string_view digits);
 void append(Data& to, const Data& bytes);
+
+struct SoundLayout {
+  unsigned rate = 1200, channels = 1, sample_bytes = 2;
+  bool is_clip = false;
+  /// Samples in each unit, in a cycle. If empty, they are rounded to the nearest.
+  std::vector<unsigned> cadence{};
+  /// MCA tag symbols from the first channel on, and the number of a channel configuration.
+  std::vector<std::string> labels{};
+  uint8_t assignment = 0;
+  std::string language{};
+  /// Tells one track's samples from another's.
+  unsigned seed = 0;
+
+  /// Each sample tells its place and its channel. All channels, unless some are picked.
+  [[nodiscard]] Data pcm(uint64_t first, uint64_t count, std::vector<unsigned> picked = {}) const;
+};
 
 struct MxfLayout {
   enum class Index : uint8_t { none, footer, following_partition, constant };
@@ -33,7 +49,8 @@ struct MxfLayout {
   /// mastering primaries, white point, maximum and minimum, MaxCLL and MaxFALL.
   std::map<uint16_t, std::string> properties{};
   bool has_stereo_descriptor = false;
-  bool has_sound = false;
+  std::vector<SoundLayout> sound{};
+  bool sound_comes_first = false;
   /// With the key of test_key.hpp, as Interop does it. Each picture starts with `clear_bytes`.
   bool is_encrypted = false;
   unsigned clear_bytes = 0;
@@ -47,6 +64,12 @@ struct MxfLayout {
   bool has_random_index = true;
   bool repeats_metadata = false;
   unsigned run_in = 0;
+
+  /// Of both rates.
+  unsigned rate_denominator = 1;
+  /// For a file with no pictures: how long its sound is, or else its timed text.
+  unsigned sound_units = 0;
+  std::string document{};
 };
 
 struct MxfFile {
@@ -55,6 +78,8 @@ struct MxfFile {
   /// in a clip.
   std::vector<archive::Extent> pictures;
   archive::Extent descriptor, last_index;
+  /// The same for the frame-wrapped sound, in the order of the file.
+  std::vector<archive::Extent> sound;
 };
 
 MxfFile write_mxf(const std::vector<Data>& pictures, const MxfLayout& layout = {});

@@ -21,10 +21,6 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string trim(unsigned entry, unsigned duration, const char* name = "Duration") {
-  return tag("EntryPoint", concat(entry)) + tag(name, concat(duration));
-}
-
 /// Asset 1 has the pictures 0 to 9, and asset 2 the pictures 10 to 19. Asset 9 is the playlist.
 class Packages : public testing::Test {
  protected:
@@ -167,7 +163,7 @@ TEST_F(Packages, DocumentsAsTheyAreSavedReadAlike) {
 
 TEST_F(Packages, BadDocumentsAreRefusedByCause) {
   std::string deep = "<CompositionPlaylist/>";
-  for (int i = 0; i < 70; ++i) deep = tag("a", deep);
+  for (int i = 0; i < 70; ++i) deep = tag("CompositionPlaylist", deep);
   const std::map<std::string, std::string> causes{
       {"<!DOCTYPE a [<!ENTITY b 'c'>]>" + two_reels_, "declares entities"},
       {deep, "nested more than 64 deep"},

@@ -239,12 +239,14 @@ TEST(Mxf, SaysWhatItCannotRead) {
   EXPECT_EQ(why({}), "this is not an MXF file");
   EXPECT_EQ(why(pictures[0]), "this is not an MXF file");
   const MxfLayout mpeg{.properties = {{0x3004, "060e2b34040101020d01030102046001"}}};
-  EXPECT_EQ(why(write_mxf(pictures, mpeg).bytes), "the MXF file's picture track is not JPEG 2000, but MPEG-2");
+  EXPECT_EQ(why(write_mxf(pictures, mpeg).bytes),
+            "the MXF file's picture track is not JPEG 2000, but MPEG-2");
 }
 
 TEST(Mxf, ThePackAloneTellsATrackFile) {
-  for (const bool has_sound : {false, true}) {
-    const Data file = write_mxf(numbered_codestreams(2), {.has_sound = has_sound}).bytes;
+  for (const size_t tracks : {0, 1}) {
+    const Data file =
+        write_mxf(numbered_codestreams(2), {.sound = std::vector<SoundLayout>(tracks)}).bytes;
     for (const size_t size : {size_t{200}, file.size()}) {
       MemorySource source(Bytes(file).first(size));
       EXPECT_EQ(playable_contents(source), MxfContents::picture);

@@ -51,6 +51,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--films", action="store_true", help="also time playing and verifying 15 GB of files")
     add("--film-frames", type=positive, metavar="N", help="of another length")
     add("--framemd5", action="store_true", help="with --films: also time that, beside MD5 alone")
+    add("--package", action="store_true", help="also time a DCP; with --playback, play one")
     add("--playback", action="store_true", help="play in playbin3 instead; default: dcp-4k")
     add("--peers", choices=["all", "gpu", "cpu", "none"], default="all")
     add("--peer-threads", type=positive, action="append", metavar="N", help="default: 8, 16, 32")
@@ -229,6 +230,11 @@ class Benchmark:
             rates["md5"] = md5_rate(int(WORKLOADS[row.workload].frame_bytes))
         row.films = Result("films", rates)
 
+    def time_package(self, row: Row, frames: list[Path]) -> None:
+        length = self.args.film_frames or film_length(row.workload, frames) // 4
+        options = self.our_options(row, self.memory, self.args.set)
+        row.package = self.time("time-package", frames, [*options, f"--frames={length // 3 * 3}"])
+
     def time_bus(self, row: Row, frames: list[Path]) -> None:
         self.bus = self.bus or self.time("time-bus", frames[:1], [])
         frame_bytes = WORKLOADS[row.workload].frame_bytes / 4 ** int(self.reduce)
@@ -236,6 +242,7 @@ class Benchmark:
 
     def time_playback(self, row: Row, frames: list[Path]) -> None:
         options = self.our_options(row, self.memory, self.args.set)
+        options.append(f"--package={int(self.args.package)}")
         row.playback = self.time("time-playback", frames, options)
         if row.playback.name != row.element:
             row.failures.append(f"playbin3 picked {row.playback.name}, not {row.element}")
@@ -269,6 +276,7 @@ class Benchmark:
             (not args.playback, self.time_ours, row.failures),
             (bool(args.also), self.time_variants, row.failures),
             (args.films and codec == "j2k", self.time_films, row.failures),
+            (args.package and not args.playback, self.time_package, row.failures),
             (self.on_gpu and to_system_memory, self.time_bus, row.notes),
             (self.with_gpu_peer and codec == "j2k", self.time_gpu_peer, row.notes),
             (self.with_cpu_peer, self.time_cpu_peer, row.notes),
@@ -286,7 +294,8 @@ class Benchmark:
         output = "CUDA memory" if self.memory == "cuda" else "system memory"
         length = f"Median of {args.runs} x {args.seconds:g} s"
         if args.playback:
-            length = f"{args.runs * args.seconds:g} s of MXF at 24 fps"
+            film = "an encrypted package" if args.package else "MXF"
+            length = f"{args.runs * args.seconds:g} s of {film} at 24 fps"
         return [
             f"Hardware: {self.gpu or 'no GPU'}; {cpu_name()}.",
             f"Decoder: {' '.join([' and '.join(elements_of(rows)), *args.set])}, to {output}.",

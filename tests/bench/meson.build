@@ -44,6 +44,12 @@ pipeline_dep = declare_dependency(
   link_with: static_library('bench_pipeline', 'pipeline.cpp', dependencies: pipeline_deps),
 )
 
+film_dep = declare_dependency(
+  dependencies: [pipeline_dep, mxf_writer_dep],
+  link_with: static_library('bench_film', 'film.cpp', dependencies: [pipeline_deps, mxf_writer_dep],
+    override_options: test_options),
+)
+
 bench_cuda_deps = []
 if have_cuda
   bench_cuda_deps += declare_dependency(compile_args: '-DCUDAINTRA_HAVE_CUDA', dependencies: cudart_dep)
@@ -51,7 +57,9 @@ endif
 
 bench_programs = [
   executable('time-pipeline', 'time_pipeline.cpp', dependencies: [pipeline_dep, bench_cuda_deps]),
-  executable('time-playback', 'time_playback.cpp', dependencies: pipeline_dep),
+  executable('time-playback', 'time_playback.cpp', dependencies: film_dep),
+  executable('time-package', 'time_package.cpp', dependencies: film_dep,
+    override_options: test_options),
   executable('time-cpu-library', 'time_cpu_library.cpp', dependencies: bench_dep),
 ]
 if have_cuda

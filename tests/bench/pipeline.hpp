@@ -15,6 +15,12 @@ namespace cudaintra::bench {
 
 using Caps = Owned<GstCaps, gst_caps_unref>;
 
+inline void stop_and_unref(GstElement* pipeline) {
+  gst_element_set_state(pipeline, GST_STATE_NULL);
+  gst_object_unref(pipeline);
+}
+using Running = Owned<GstElement, stop_and_unref>;
+
 inline constexpr GstClockTime kFrameDuration = GST_SECOND / 25;
 
 /// Throws if there is none.

@@ -37,6 +37,7 @@ class Row:
     playback: Result | None = None
     # Frames per second of whole commands.
     films: Result | None = None
+    package: Result | None = None
     # What makes our figures invalid, and what only needs saying.
     failures: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -141,6 +142,19 @@ def film_cells(row: Row) -> dict[str, str]:
     }
 
 
+def package_cells(row: Row) -> dict[str, str]:
+    def with_share(rate: float) -> str:
+        track = row.package.figures["track_fps"] if row.package else rate
+        return f"{number(rate)} ({rate / track:.0%})"
+
+    return {
+        "Bare picture track, fps": figure(row.package, "track_fps"),
+        "Three reels with 5.1 sound": figure(row.package, "package_fps", with_share),
+        "Encrypted": figure(row.package, "encrypted_fps", with_share),
+        "Opening three hours, ms": figure(row.package, "open_ms"),
+    }
+
+
 def playback_cells(row: Row) -> dict[str, str]:
     played = row.playback
     return {
@@ -182,4 +196,6 @@ def markdown_tables(rows: list[Row], is_playback: bool) -> str:
         tables.append(markdown_table(varied, variant_cells))
     if filmed := [row for row in rows if row.films]:
         tables.append(markdown_table(filmed, film_cells))
+    if packaged := [row for row in rows if row.package]:
+        tables.append(markdown_table(packaged, package_cells))
     return "\n\n".join(tables)

@@ -75,8 +75,16 @@ class DriverTest(unittest.TestCase):
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
         played = self.figures()["playback"]
         self.assertRegex(played["name"], "^(cuda)?j2kdec$")
-        self.assertEqual(played["figures"]["frames"], 14)
+        self.assertEqual(played["figures"]["frames"], 12)
         self.assertGreater(played["figures"]["live_reported_ms"], 0)
+
+    def test_times_and_plays_packages(self):
+        run = self.bench("--package", "--film-frames=60", "--peers=none", "--quick")
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        self.assertRegex(run.stdout, r"\| tiles-256 \| [\d.]+( \| [\d.]+ \(\d+%\)){2} \| [\d.]+ \|")
+        run = self.bench("--package", "--playback", "--json=out.json", element=None)
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        self.assertEqual(self.figures()["playback"]["figures"]["frames"], 12)
 
     def test_times_films(self):
         run = self.bench(

@@ -1,8 +1,6 @@
-// Plays a 24 fps MXF file in playbin3 against the clock, seeks in it, and then feeds the decoder
-// live.
+// Plays a 24 fps MXF file or encrypted package in playbin3 against the clock, seeks in it, and then
+// feeds the decoder live.
 #include <dlfcn.h>
-#include <gst/app/gstappsrc.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <random>
@@ -14,12 +12,13 @@
 
 #include "codec/base/error.hpp"
 #include "samples/start_decodebin.hpp"
+#include "tests/bench/film.hpp"
 #include "tests/bench/pipeline.hpp"
 
 namespace cudaintra::bench {
 namespace {
 
-constexpr unsigned kRate = 24;
+constexpr unsigned kRate = Film::kRate;
 constexpr unsigned kSeeks = 20;
 /// The decoder reports a guess until it has timed some frames.
 constexpr size_t kLiveWarmUpFrames = 40;
@@ -28,59 +27,6 @@ constexpr Seconds kPoll{0.1}, kPatience{60};
 GstClockTime time_of(size_t frame) {
   return gst_util_uint64_scale_ceil(frame, GST_SECOND, kRate);
 }
-
-void stop_and_unref(GstElement* pipeline) {
-  gst_element_set_state(pipeline, GST_STATE_NULL);
-  gst_object_unref(pipeline);
-}
-using Running = Owned<GstElement, stop_and_unref>;
-
-/// The clip, repeated, as a file that lasts as long as this object.
-class Reel {
- public:
-  Reel(const Clip& clip, size_t frames) {
-    g_autofree char* name = nullptr;
-    const int file = g_file_open_tmp("reel-XXXXXX.mxf", &name, nullptr);
-    if (file < 0) throw std::runtime_error("cannot make a temporary file");
-    close(file);
-    path_.reset(g_steal_pointer(&name));
-    write(clip, frames);
-  }
-
-  [[nodiscard]] const char* path() const { return path_.get(); }
-
- private:
-  static void remove(char* path) {
-    unlink(path);
-    g_free(path);
-  }
-
-  void write(const Clip& clip, size_t frames) const {
-    const Running pipeline(gst_pipeline_new(nullptr));
-    GstElement* source = make_element("appsrc");
-    GstElement* parser = make_element("j2kparse");
-    GstElement* muxer = make_element("mxfmux");
-    GstElement* sink = make_element("filesink");
-    gst_bin_add_many(GST_BIN(pipeline.get()), source, parser, muxer, sink, nullptr);
-    const Caps caps(gst_caps_from_string(concat("image/x-jpc, framerate=", kRate, "/1").c_str()));
-    g_object_set(source, "caps", caps.get(), nullptr);
-    g_object_set(sink, "location", path(), nullptr);
-    gst_element_link_many(source, parser, muxer, sink, nullptr);
-    gst_element_set_state(pipeline.get(), GST_STATE_PLAYING);
-    for (size_t i = 0; i < frames; ++i) {
-      gst_app_src_push_buffer(GST_APP_SRC(source), wrap(clip.frame(i)));
-    }
-    gst_app_src_end_of_stream(GST_APP_SRC(source));
-    g_autoptr(GstMessage) message =
-        gst_bus_timed_pop_filtered(GST_ELEMENT_BUS(pipeline.get()), GST_CLOCK_TIME_NONE,
-                                   GstMessageType(GST_MESSAGE_EOS | GST_MESSAGE_ERROR));
-    if (GST_MESSAGE_TYPE(message) != GST_MESSAGE_EOS) {
-      throw std::runtime_error(concat("cannot write ", path()));
-    }
-  }
-
-  Owned<char, remove> path_;
-};
 
 /// How much of the GPU's memory has been taken since its context was made, by any process.
 class MemoryGauge {
@@ -134,7 +80,7 @@ class MemoryGauge {
 /// Its sink waits for the clock and drops late frames as a display's does, but shows nothing.
 class Player {
  public:
-  Player(const Arguments& arguments, const Reel& reel, MemoryGauge& memory)
+  Player(const Arguments& arguments, const Film& film, MemoryGauge& memory)
       : settings_(arguments.all("set")), memory_(memory), playbin_(make_element("playbin3")) {
     GstElement* output = gst_bin_new(nullptr);
     GstElement* filter = make_memory_filter(arguments);
@@ -146,9 +92,11 @@ class Player {
     g_autoptr(GstPad) pad = gst_element_get_static_pad(filter, "sink");
     gst_element_add_pad(output, gst_ghost_pad_new("sink", pad));
 
-    g_autofree char* uri = gst_filename_to_uri(reel.path(), nullptr);
-    g_object_set(playbin_.get(), "uri", uri, "video-sink", output, nullptr);
-    set_property(playbin_.get(), "flags=video+native-video");
+    GstElement* speaker = make_element("fakesink");
+    g_object_set(speaker, "sync", TRUE, nullptr);
+    g_object_set(playbin_.get(), "uri", film.uri().c_str(), "video-sink", output, "audio-sink",
+                 speaker, nullptr);
+    set_property(playbin_.get(), "flags=video+native-video+audio");
     g_signal_connect(playbin_.get(), "element-setup", G_CALLBACK(on_element), this);
     g_signal_connect(sink_, "preroll-handoff", G_CALLBACK(on_preroll), this);
     gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, this, nullptr);
@@ -251,9 +199,11 @@ void report_times(const std::string& name, const std::vector<double>& times) {
 }
 
 void time_file(const Arguments& arguments, const Clip& clip, size_t frames) {
-  const Reel reel(clip, frames);
+  const Film film(
+      clip, frames,
+      arguments.count("package") != 0 ? Film::Form::encrypted_package : Film::Form::picture_track);
   MemoryGauge memory(arguments.text("element").starts_with("cuda"));
-  Player player(arguments, reel, memory);
+  Player player(arguments, film, memory);
   report("name", player.decoder());
   player.play(frames);
   memory.report_peak("gpu_mib");
@@ -287,7 +237,7 @@ void time_playback(const Arguments& arguments, const Clip& clip) {
   if (is_jpeg_xr(clip.frame(0))) throw std::runtime_error("MXF cannot hold JPEG XR");
   gst_init(nullptr, nullptr);
   const double seconds = arguments.count("runs") * arguments.number("seconds");
-  const auto frames = std::max<size_t>(3, static_cast<size_t>(seconds * kRate));
+  const auto frames = std::max<size_t>(3, static_cast<size_t>(seconds * kRate) / 3 * 3);
   time_file(arguments, clip, frames);
   time_live(arguments, clip, frames / 3);
 }

@@ -21,6 +21,7 @@ foreach name, inputs : {
   'jxr_framer': [frame_seeds],
   'kernels': [frame_seeds, cuda_emulated_dep],
   'mxf': [mxf_seed_files],
+  'package': [mxf_seed_files, mxf_writer_dep],
 }
   target = executable(name, name + '.cpp',
     link_with: decoding_lib,

@@ -1,8 +1,8 @@
-// The MXF typefinder, reader and decryption, on a file and on a stream that cannot seek.
+// The MXF typefinder, readers and decryption, on a file and on a stream that cannot seek.
 #include <cstdlib>
 
 #include "archive/limits.hpp"
-#include "archive/mxf/reader.hpp"
+#include "archive/mxf/programme.hpp"
 #include "tests/archive/test_key.hpp"
 
 namespace cudaintra::archive {
@@ -59,6 +59,22 @@ void read_all(ByteSource& source, size_t file_size) try {
   return;
 }
 
+void play(ByteSource& source) try {
+  constexpr uint64_t kUnits = 12;
+  MxfProgramme programme(source, nullptr, test::test_keys());
+  for (uint64_t step = 0; step < kUnits; ++step) {
+    const auto unit = programme.unit(source.size() ? (step * 5 + 4) % kUnits : step);
+    if (!unit && !source.size()) return;
+    for (const SoundSpan& span : unit.value_or(EditUnit{}).sound) {
+      const Blob sound =
+          span.read([&](const SoundPiece& piece) { return source.load(piece.essence.extent); });
+      require(sound.size == span.samples * span.format->block_bytes());
+    }
+  }
+} catch (const Error&) {
+  return;
+}
+
 }  // namespace
 }  // namespace cudaintra::archive
 
@@ -70,5 +86,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   read_all(file, size);
   Stream stream({data, size});
   read_all(stream, size);
+  play(file);
+  Stream pipe({data, size});
+  play(pipe);
   return 0;
 }

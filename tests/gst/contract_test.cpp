@@ -2,7 +2,7 @@
 #include <atomic>
 
 #include "codec/base/error.hpp"
-#include "tests/archive/mxf_writer.hpp"
+#include "tests/archive/package_writer.hpp"
 #include "tests/gst/support/jxr_clips.hpp"
 
 namespace cudaintra::test {
@@ -10,7 +10,7 @@ namespace {
 
 constexpr size_t kFrames = 40;
 
-enum class Input : uint8_t { none, mxf, j2k_stream, jxr_stream, j2k_files, jxr_files };
+enum class Input : uint8_t { none, mxf, package, j2k_stream, jxr_stream, j2k_files, jxr_files };
 
 struct Chain {
   const char* name;
@@ -50,8 +50,17 @@ class Contract : public testing::TestWithParam<Chain> {
         write_file(folder_ / concat(i, is_jxr ? ".jxr" : ".j2c"), frames[i]);
       return folder_ / "";
     }
-    write_file(folder_ / "clip", input == Input::mxf ? write_mxf(frames).bytes : concatenate(clip));
-    return folder_ / "clip";
+    const bool is_mxf = input == Input::mxf || input == Input::package;
+    write_file(folder_ / "clip",
+               is_mxf ? write_mxf(frames, {.sound = {{}}}).bytes : concatenate(clip));
+    if (input != Input::package) return folder_ / "clip";
+    const auto reel = [](unsigned first, unsigned count) {
+      return dcp_asset("MainPicture", 1, kFrames, trim(first, count)) +
+             dcp_asset("MainSound", 1, kFrames, trim(first, count));
+    };
+    write_text(folder_ / "ASSETMAP", asset_map({{1, "clip"}, {9, "cpl"}}));
+    write_text(folder_ / "cpl", dcp_playlist(9, "Film", {reel(0, 17), reel(17, kFrames - 17)}));
+    return folder_ / "";
   }
 
   void pull_frames(size_t count) {
@@ -106,6 +115,7 @@ INSTANTIATE_TEST_SUITE_P(
             .changes_rate_instantly = false},
         Chain{"j2kmxfdemux", Input::mxf, "filesrc name=src ! j2kmxfdemux"},
         Chain{"pushed_j2kmxfdemux", Input::mxf, "filesrc name=src ! queue ! j2kmxfdemux"},
+        Chain{"compositionsrc", Input::package, "compositionsrc name=src"},
         Chain{"framesequencesrc", Input::j2k_files, FOLDER},
         Chain{"j2kparse", Input::j2k_stream, J2K_FILE "j2kparse"},
         Chain{"pushed_j2kparse", Input::j2k_stream, J2K_FILE "queue ! j2kparse", "identity", false},

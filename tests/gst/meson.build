@@ -80,12 +80,22 @@ test('elements-leaks', gst_test,
   timeout: 600,
 )
 
-test('archive elements',
-  executable('archive_elements_test', 'archive/elements_test.cpp',
-    dependencies: [gst_support_dep, mxf_writer_dep], override_options: test_options),
+archive_elements_test = executable('archive_elements_test',
+  'archive/composition_test.cpp', 'archive/elements_test.cpp', 'archive/sound_test.cpp',
+  dependencies: [gst_support_dep, mxf_writer_dep], override_options: test_options)
+
+test('archive elements', archive_elements_test,
   depends: gst_plugin,
   env: gst_test_env,
   suite: 'gst',
+  timeout: 300,
+)
+
+test('archive-leaks', archive_elements_test,
+  args: '--gtest_filter=*MxfSound*:Composition.*:-*Playbin*',
+  depends: gst_plugin,
+  env: gst_leaks_env,
+  suite: 'leaks',
   timeout: 300,
 )
 

@@ -13,8 +13,8 @@ from pathlib import Path
 
 COOKBOOK = Path(sys.argv.pop(1))
 SKIPPED = 77
-# The sink that autovideosink then takes needs no display.
-ENVIRONMENT = os.environ | {"GST_PLUGIN_FEATURE_RANK": "fakevideosink:MAX"}
+# The sinks that are then taken need no display or speaker.
+ENVIRONMENT = os.environ | {"GST_PLUGIN_FEATURE_RANK": "fakevideosink:MAX,fakeaudiosink:MAX"}
 PICTURES = "-f lavfi -i testsrc2=s={}:d=0.12 -c:v jpeg2000 -pred 1"
 BT709 = "-vf setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709"
 
@@ -41,8 +41,9 @@ class Cookbook(unittest.TestCase):
         self.assertNotIn("ERROR", result.stdout + result.stderr, command)
         return result.stdout
 
-    def stream(self, name):
-        return json.loads(self.run_here(f"ffprobe -show_streams -of json {name}"))["streams"][0]
+    def stream(self, name, kind="v"):
+        listing = self.run_here(f"ffprobe -show_streams -select_streams {kind} -of json {name}")
+        return json.loads(listing)["streams"][0]
 
     def checksums(self, name):
         lines = self.run_here(f"ffmpeg -i {name} -f framemd5 -").splitlines()
@@ -56,13 +57,38 @@ class Cookbook(unittest.TestCase):
             self.run_here(
                 f"ffmpeg {PICTURES.format('320x240')} {BT709} -pix_fmt yuv422p10le {name}"
             )
+        self.make_package()
+
+    def make_package(self):
+        """Two reels, each of the same two files."""
+        film = self.folder / "Feature_OV"
+        film.mkdir()
+        shutil.copy(self.folder / "reel.mxf", film / "1")
+        sound = "-f lavfi -i sine=r=48000:d=0.12 -ac 6 -c:a pcm_s24le"
+        self.run_here(f"ffmpeg {PICTURES.format('64x48')} {sound} -f mxf {film.name}/2")
+        assets = "".join(
+            f"<Asset><Id>{n:032}</Id><ChunkList><Chunk><Path>{n}</Path></Chunk></ChunkList></Asset>"
+            for n in (1, 2, 3)
+        )
+        (film / "ASSETMAP").write_text(f"<AssetMap><AssetList>{assets}</AssetList></AssetMap>")
+        length = "<EditRate>25 1</EditRate><IntrinsicDuration>3</IntrinsicDuration>"
+        reel = (
+            f"<Reel><AssetList><MainPicture><Id>{1:032}</Id>{length}</MainPicture>"
+            f"<MainSound><Id>{2:032}</Id>{length}</MainSound></AssetList></Reel>"
+        )
+        playlist = f"<Id>{3:032}</Id><ReelList>{reel * 2}</ReelList>"
+        (film / "3").write_text(f"<CompositionPlaylist>{playlist}</CompositionPlaylist>")
 
     def test_recipes(self):
         with tempfile.TemporaryDirectory() as folder:
             self.folder = Path(folder)
             self.make_inputs()
             for recipe in recipes():
-                self.run_here(recipe)
+                self.run_here(recipe.replace("/films", folder))
+            feature, sound = self.stream("feature.mov", "v"), self.stream("feature.mov", "a")
+            self.assertEqual(feature["nb_frames"], "6")
+            self.assertEqual(feature["tags"]["timecode"], "00:00:00:00")
+            self.assertEqual((sound["channels"], sound["duration"]), (2, "0.240000"))
             proxy = self.stream("proxy.mov")
             self.assertEqual((proxy["width"], proxy["height"]), (998, 540))
             self.assertEqual((proxy["codec_name"], proxy["color_transfer"]), ("prores", "bt709"))

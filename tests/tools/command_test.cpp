@@ -7,6 +7,7 @@
 
 #include <filesystem>
 #include <iomanip>
+#include <nlohmann/json.hpp>
 
 #include "codec/base/error.hpp"
 #include "tests/archive/package_writer.hpp"
@@ -403,6 +404,30 @@ TEST_F(Archive, EveryCommandTakesAnEncryptedPackage) {
   EXPECT_EQ(parse_pgx(read_file(component(0))).width, 52U);
   expect_failure(cudaintra({"decode", path("dcp"), output()}), 1, kKeyId);
   expect_failure(cudaintra({"info", path("dcp"), "--kdm", path("keys")}), 2, "needed together");
+}
+
+TEST_F(Archive, InfoGivesJsonForAnyInput) {
+  write("dcp/a.mxf", write_mxf(numbered_codestreams(6), {.sound = {{.channels = 8}}}).bytes);
+  write("still/a.j2c", numbered_codestreams(1)[0]);
+  write_text(path("dcp/ASSETMAP"), asset_map({{1, "a.mxf"}, {9, "cpl.xml"}}));
+  write_text(path("dcp/cpl.xml"), dcp_playlist(9, "1917",
+                                               {dcp_asset("MainPicture", 1, 6, trim(1, 4)) +
+                                                dcp_asset("MainSound", 2, 4)}));
+  const auto item = [&](const char* name) {
+    return nlohmann::json::parse(cudaintra({"info", "--json", path(name)}).out).at("items").at(0);
+  };
+  const nlohmann::json film = item("dcp");
+  EXPECT_EQ(film.at("title"), "1917");
+  EXPECT_EQ(film.at("frames"), 4);
+  EXPECT_EQ(film.at("tracks").at(0).at("resources").at(0).at("entry_point"), 1);
+  EXPECT_EQ(film.at("missing").at(0).at("asset"), urn(2).substr(9));
+  EXPECT_EQ(item("dcp/a.mxf").at("sound").at(0).at("order"), "L R C LFE Ls Rs HI VIN");
+  EXPECT_EQ(item("dcp/a.mxf").at("frame_rate").at(0), 25);
+  EXPECT_EQ(item("still").at("frames"), 1);
+  EXPECT_EQ(item("still/a.j2c").at("components").at(2).at("width"), 52);
+  const ProgramResult failed = cudaintra({"info", "--json", path("absent")});
+  EXPECT_EQ(failed.exit_code, 1);
+  EXPECT_EQ(nlohmann::json::parse(failed.out).at("ok"), false);
 }
 
 TEST_F(Archive, VerifyGoesOnPastWhatItCannotOpen) {

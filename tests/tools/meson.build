@@ -1,7 +1,7 @@
 test('command',
   executable('command-test', 'command_test.cpp',
     cpp_args: '-DCUDAINTRA_COMMAND="@0@"'.format(cudaintra_command.full_path()),
-    dependencies: [mxf_writer_dep, cpp.find_library('util', required: false)],
+    dependencies: [mxf_writer_dep, json_dep, cpp.find_library('util', required: false)],
     override_options: test_options,
   ),
   depends: cudaintra_command,

@@ -5,9 +5,8 @@
 #include <memory>
 #include <random>
 
-#include "codec/base/error.hpp"
-#include "tests/archive/package_writer.hpp"
 #include "tests/archive/test_key.hpp"
+#include "tests/gst/archive/playing.hpp"
 #include "tests/gst/support/jxr_clips.hpp"
 #include "tests/support/cases.hpp"
 #include "tests/support/corpus.hpp"
@@ -15,28 +14,8 @@
 namespace cudaintra::test {
 namespace {
 
-using Messages = std::vector<std::string>;
-
 constexpr const char* kSink =
     " ! appsink name=out sync=false max-buffers=2 enable-last-sample=false";
-
-std::vector<Data> bytes_of(const Clip& clip) {
-  std::vector<Data> frames;
-  for (const Frame& frame : clip) frames.push_back(frame.bytes);
-  return frames;
-}
-
-std::vector<Data> bytes_of(const std::vector<Output>& outputs) {
-  std::vector<Data> frames;
-  frames.reserve(outputs.size());
-  for (const Output& output : outputs) frames.push_back(output.bytes());
-  return frames;
-}
-
-std::vector<Output> play_all(Pipeline& pipeline) {
-  pipeline.play();
-  return pipeline.pull_all();
-}
 
 /// Links last, since decodebin3 asks at that moment whether the file can be pulled.
 std::unique_ptr<Pipeline> from_file(const std::string& path, std::string elements) {
@@ -45,12 +24,6 @@ std::unique_ptr<Pipeline> from_file(const std::string& path, std::string element
   pipeline->set("file", "location", path);
   EXPECT_TRUE(gst_element_link(pipeline->element("file"), pipeline->element("first")));
   return pipeline;
-}
-
-int64_t duration_of(const Pipeline& pipeline, GstFormat format = GST_FORMAT_TIME) {
-  gint64 duration = -1;
-  gst_element_query_duration(pipeline.bin(), format, &duration);
-  return duration;
 }
 
 /// The pipeline must give the clip's pictures at 25 frames a second.
@@ -130,7 +103,7 @@ TEST_P(Demuxer, GivesABufferForEachFrameOfEveryLayout) {
     EXPECT_EQ(outputs[0].field("fields"), has_fields ? "2" : "1");
     EXPECT_EQ(outputs[0].field("height"), has_fields ? "68" : "34");
     EXPECT_EQ(outputs[0].field("field-order"), has_fields ? "top-field-first" : "");
-    EXPECT_EQ(pipeline.warnings().size(), named.layout.has_sound ? 1U : 0U);
+    EXPECT_EQ(pipeline.warnings(), Messages{});
   }
 }
 
@@ -270,13 +243,17 @@ TEST_P(Demuxer, DecryptsAndNamesAFrameWithAWrongIntegrityCode) {
   EXPECT_TRUE(is_one_message_with(pipeline.warnings(), "Frame 7: its integrity code is wrong"));
 }
 
-TEST_P(Demuxer, GetsOnlyFilesWithoutSound) {
-  for (const bool has_sound : {false, true}) {
-    const Data file = write_mxf(numbered_codestreams(30), {.has_sound = has_sound}).bytes;
-    const std::vector<Output> outputs = play_all(open(file, "typefind"));
-    EXPECT_STREQ(gst_structure_get_name(gst_caps_get_structure(outputs.at(0).caps.get(), 0)),
-                 has_sound ? "application/mxf" : "application/x-j2k-mxf");
-  }
+TEST_P(Demuxer, GetsOnlyFilesThatItCanPlay) {
+  const auto type_of = [this](const MxfLayout& layout) {
+    const auto outputs =
+        play_all(open(write_mxf(numbered_codestreams(30), layout).bytes, "typefind"));
+    return std::string(gst_structure_get_name(gst_caps_get_structure(outputs.at(0).caps.get(), 0)));
+  };
+  EXPECT_EQ(type_of({}), "application/x-j2k-mxf");
+  EXPECT_EQ(type_of({.sound = {{}, {}}}), "application/x-j2k-mxf");
+  EXPECT_EQ(type_of({.sound = {{.sample_bytes = 8}}}), "application/mxf");
+  EXPECT_EQ(type_of({.properties = {{0x3004, "060e2b34040101020d01030102046001"}}}),
+            "application/mxf");
 }
 
 TEST_P(Demuxer, FeedsMxfmuxAndReadsWhatThatWrites) {

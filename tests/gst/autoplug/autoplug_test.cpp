@@ -115,8 +115,7 @@ TEST_P(Container, SeeksAndSteps) {
 }
 
 TEST_P(Container, PlaysBackwards) {
-  if (GetParam() == "ts" || GetParam() == "mxf_with_sound")
-    GTEST_SKIP() << "the stock demuxer cannot";
+  if (GetParam() == "ts") GTEST_SKIP() << "the stock demuxer cannot";
   const Clip clip = make_clip(12, kTenBit422);
   const TemporaryFile file(mux(GetParam(), clip));
   Player player("playbin3", file.path());

@@ -7,7 +7,7 @@ namespace cudaintra::test {
 
 inline constexpr ClipFormat kTenBit422{.depth = 10, .chroma_dx = 2};
 
-/// `container` is mxf, mxf_with_sound (which is left to mxfdemux), mov, mp4, mj2, ts, mkv, avi, or
+/// `container` is mxf, mxf_with_sound, mov, mp4, mj2, ts, mkv, avi, or
 /// j2c for bare frames in a row.
 /// `fields` are added to the muxer's caps, such as ", pixel-aspect-ratio=4/3".
 Data mux(const std::string& container, const Clip& clip, const std::string& fields = "");
