@@ -96,7 +96,7 @@ class Player {
     g_object_set(speaker, "sync", TRUE, nullptr);
     g_object_set(playbin_.get(), "uri", film.uri().c_str(), "video-sink", output, "audio-sink",
                  speaker, nullptr);
-    set_property(playbin_.get(), "flags=video+native-video+audio");
+    set_property(playbin_.get(), "flags=video+native-video+audio+soft-volume");
     g_signal_connect(playbin_.get(), "element-setup", G_CALLBACK(on_element), this);
     g_signal_connect(sink_, "preroll-handoff", G_CALLBACK(on_preroll), this);
     gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, on_event, this, nullptr);

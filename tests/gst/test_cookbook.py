@@ -64,8 +64,8 @@ class Cookbook(unittest.TestCase):
         film = self.folder / "Feature_OV"
         film.mkdir()
         shutil.copy(self.folder / "reel.mxf", film / "1")
-        sound = "-f lavfi -i sine=r=48000:d=0.12 -ac 6 -c:a pcm_s24le"
-        self.run_here(f"ffmpeg {PICTURES.format('64x48')} {sound} -f mxf {film.name}/2")
+        sound, codec = "-f lavfi -i sine=r=48000:d=0.12", "-ac 6 -c:a pcm_s24le"
+        self.run_here(f"ffmpeg {sound} {PICTURES.format('64x48')} {codec} -f mxf {film.name}/2")
         assets = "".join(
             f"<Asset><Id>{n:032}</Id><ChunkList><Chunk><Path>{n}</Path></Chunk></ChunkList></Asset>"
             for n in (1, 2, 3)
