@@ -96,7 +96,7 @@ void Submission::make_jobs(const Batch::Group& group, const Placement& placement
     job.destination.ready = work_->ready.get();
     job.destination.planes.resize(placement.sizes.size());
     for (size_t i = 0; i < placement.sizes.size(); ++i) {
-      const size_t plane = placement.layout == CUDAINTRA_PLANAR ? shape->plane_of(i) : i;
+      const size_t plane = placement.layout == CUDAINTRA_PLANAR ? source.shape->plane_of(i) : i;
       job.destination.planes[plane] = next_plane(placement.sizes[i]);
     }
   }

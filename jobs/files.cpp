@@ -22,6 +22,7 @@ using File = std::unique_ptr<FILE, Close>;
 
 }  // namespace
 
+// NOLINTBEGIN(clang-analyzer-unix.Stream): it does not see that a File closes its stream.
 std::vector<uint8_t> read_file(const std::string& path) {
   constexpr size_t kChunk = size_t{1} << 20;
   const File file(std::fopen(path.c_str(), "rb"));
@@ -44,5 +45,6 @@ void write_file(const std::string& path, Bytes contents) {
     cannot("write", path);
   }
 }
+// NOLINTEND(clang-analyzer-unix.Stream)
 
 }  // namespace cudaintra::jobs

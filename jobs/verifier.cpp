@@ -277,7 +277,7 @@ void Verifier::conclude(Entry& entry) {
   }
   if (entry.frames) report_.count(*entry.frames);
   for (Problem& problem : entry.problems) report_.add(std::move(problem));
-  if (entry.checksum.valid()) {
+  if (checksums_ != nullptr && entry.checksum.valid()) {
     checksums_->add(entry.position, entry.job->output->image, entry.checksum.get());
   }
 }

@@ -263,31 +263,29 @@ HeaderMetadata read_header_metadata(ByteSource& source, uint64_t offset, uint64_
   return metadata;
 }
 
-MxfContents playable_contents(ByteSource& source) {
+bool is_playable_mxf(ByteSource& source) {
   const auto header = read_partition(source, 0);
-  if (!header) return MxfContents::other;
-  bool lists_picture = false, lists_sound = false, lists_text = false, is_encrypted = false;
+  if (!header) return false;
+  bool lists_media = false, lists_text = false, is_encrypted = false;
   for (const Label& container : header->essence_containers) {
     const uint8_t mapping = mapping_of(container);
-    lists_picture |= mapping == kJpeg2000;
-    lists_sound |= mapping == kWaveOrAes3;
+    lists_media |= mapping == kJpeg2000 || mapping == kWaveOrAes3;
     lists_text |= mapping == kTimedText;
     is_encrypted |= mapping == kEncrypted;
     constexpr std::array kKnown{kJpeg2000, kWaveOrAes3,    kEncrypted, kMultiple,
                                 kVbiData,  kAncillaryData, kTimedText};
-    if (std::ranges::count(kKnown, mapping) == 0) return MxfContents::other;
+    if (std::ranges::count(kKnown, mapping) == 0) return false;
   }
   try {
     const HeaderMetadata metadata = read_header_metadata(source, header->end, header->header_bytes);
     if (metadata.j2k_tracks > 1 || metadata.other_picture_tracks > 0 ||
         metadata.sound.size() < metadata.sound_tracks)
-      return MxfContents::other;
-    if (lists_picture || metadata.j2k_tracks == 1) return MxfContents::picture;
-    if (lists_sound || !metadata.sound.empty()) return MxfContents::sound_alone;
+      return false;
     // An encrypted file's pack need not say what it holds.
-    return is_encrypted && !lists_text ? MxfContents::picture : MxfContents::other;
+    return lists_media || metadata.j2k_tracks + metadata.sound_tracks > 0 ||
+           (is_encrypted && !lists_text);
   } catch (const Error&) {
-    return MxfContents::other;
+    return false;
   }
 }
 

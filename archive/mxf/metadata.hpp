@@ -68,10 +68,9 @@ struct HeaderMetadata {
 /// begins. Damage costs the set that it is in. Throws Error over the limit.
 HeaderMetadata read_header_metadata(ByteSource& source, uint64_t offset, uint64_t byte_count);
 
-enum class MxfContents : uint8_t { other, picture, sound_alone };
-
-/// `other` unless the source starts as an MXF file with at most one JPEG 2000 track, any PCM
-/// tracks, and only data besides. The first few hundred bytes give an answer.
-MxfContents playable_contents(ByteSource& source);
+/// Whether the source starts as an MXF file with a JPEG 2000 track, PCM tracks or both, and only
+/// data besides. The first few hundred bytes are enough for an answer; the whole header gives a
+/// surer one.
+bool is_playable_mxf(ByteSource& source);
 
 }  // namespace cudaintra::archive

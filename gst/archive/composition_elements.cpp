@@ -64,10 +64,10 @@ class Demuxer final : public CompositionElement {
  public:
   Demuxer(GTypeInstance* instance, void* klass)
       : CompositionElement(instance, klass), sink_(make_pad("sink")) {
-    gst_pad_set_activate_function(sink_, pull_if_seekable);
     gst_pad_set_activatemode_function(
         sink_, [](GstPad*, GstObject* element, GstPadMode, gboolean active) -> gboolean {
-          return active == 0 || of<Demuxer>(element).play();
+          return active != 0 ? of<Demuxer>(element).play()
+                             : of<Demuxer>(element).on_picture_pad(false);
         });
     gst_pad_set_chain_function(sink_, [](GstPad*, GstObject*, GstBuffer* buffer) {
       gst_buffer_unref(buffer);
@@ -77,7 +77,7 @@ class Demuxer final : public CompositionElement {
       gst_event_unref(event);
       return TRUE;
     });
-    gst_element_add_pad(element_, sink_);
+    add_sink_pad(sink_);
   }
 
  private:

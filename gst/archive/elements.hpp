@@ -4,7 +4,7 @@
 
 namespace cudaintra::gst {
 
-/// MXF with a JPEG 2000 track, PCM tracks or both. With only sound, the caps have picture=false.
+/// MXF with a JPEG 2000 track, PCM tracks or both.
 inline constexpr const char* kMxfTrackMediaType = "application/x-j2k-mxf";
 /// A composition playlist, of a DCP or an IMF package.
 inline constexpr const char* kPlaylistMediaType = "application/x-cpl";

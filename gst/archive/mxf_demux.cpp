@@ -13,7 +13,6 @@ class Demuxer final : public PlayerElement {
  public:
   Demuxer(GTypeInstance* instance, void* klass)
       : PlayerElement(instance, klass, "src"), sink_(make_pad("sink")) {
-    gst_pad_set_activate_function(sink_, pull_if_seekable);
     gst_pad_set_activatemode_function(
         sink_, [](GstPad*, GstObject* element, GstPadMode mode, gboolean active) -> gboolean {
           return active != 0 ? of<Demuxer>(element).activate(mode)
@@ -25,29 +24,13 @@ class Demuxer final : public PlayerElement {
     gst_pad_set_event_function(sink_, [](GstPad*, GstObject* element, GstEvent* event) -> gboolean {
       return of<Demuxer>(element).on_sink_event(Ref<GstEvent>(event));
     });
-    gst_pad_set_link_function(sink_, [](GstPad*, GstObject* element, GstPad* upstream) {
-      of<Demuxer>(element).on_link(upstream);
-      return GST_PAD_LINK_OK;
-    });
-    gst_element_add_pad(element_, sink_);
+    add_sink_pad(sink_);
   }
 
  private:
   /// Null unless the file is pushed.
   static PushedBytes* pushed(const std::shared_ptr<Player>& player) {
     return player ? dynamic_cast<PushedBytes*>(player->input()) : nullptr;
-  }
-
-  /// An autoplugger would wait for ever for caps on a pad that has no stream.
-  void on_link(GstPad* upstream) {
-    const Ref<GstCaps> caps(gst_pad_get_current_caps(upstream));
-    gboolean has_picture = TRUE;
-    if (caps)
-      gst_structure_get_boolean(gst_caps_get_structure(caps.get(), 0), "picture", &has_picture);
-    const bool has_pad = GST_PAD_PARENT(picture_.get()) != nullptr;
-    if (has_picture && !has_pad) gst_element_add_pad(element_, picture_.get());
-    if (!has_picture && has_pad && !gst_pad_is_linked(picture_.get()))
-      gst_element_remove_pad(element_, picture_.get());
   }
 
   bool activate(GstPadMode mode) {

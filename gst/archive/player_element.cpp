@@ -92,6 +92,25 @@ GstPad* PlayerElement::make_pad(const char* name) const {
   return gst_pad_new_from_template(gst_element_class_get_pad_template(class_, name), name);
 }
 
+// decodebin and parsebin look at an element's fixed pads only after starting it. They lose one
+// whose fellows came first, and wait for ever on one with no stream. So there the picture's pad
+// comes with the others.
+void PlayerElement::add_sink_pad(GstPad* sink) const {
+  gst_pad_set_activate_function(sink, pull_if_seekable);
+  gst_pad_set_link_function(sink, [](GstPad*, GstObject* element, GstPad*) {
+    g_autoptr(GstObject) bin = gst_object_get_parent(element);
+    GstPad* picture = of(element).picture_.get();
+    const bool is_autoplugged =
+        bin != nullptr && g_signal_lookup("autoplug-select", G_OBJECT_TYPE(bin)) != 0;
+    if (is_autoplugged && GST_PAD_PARENT(picture) != nullptr) {
+      gst_element_remove_pad(GST_ELEMENT(element), picture);
+      GST_OBJECT_FLAG_UNSET(picture, GST_PAD_FLAG_NEED_PARENT);
+    }
+    return GST_PAD_LINK_OK;
+  });
+  gst_element_add_pad(element_, sink);
+}
+
 void PlayerElement::set_property(GObject* object, guint id, const GValue* value, GParamSpec* spec) {
   PlayerElement& self = of(object);
   if (id == kEyeProperty) return self.eye_.store(static_cast<Eye>(g_value_get_enum(value)));

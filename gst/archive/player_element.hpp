@@ -45,6 +45,8 @@ class PlayerElement {
 
   /// From the template of that name.
   GstPad* make_pad(const char* name) const;
+  /// Once it has its other functions.
+  void add_sink_pad(GstPad* sink) const;
   /// A property's value; empty if it is not set.
   [[nodiscard]] std::string text(const char* property) const;
   /// By the properties. Throws KeyError.

@@ -45,9 +45,12 @@ std::vector<PlayerPads::Plan> PlayerPads::plan_streams(const archive::ProgrammeI
 }
 
 GstPad* PlayerPads::provide_pad(const Plan& plan) {
-  if (plan.type == GST_STREAM_TYPE_VIDEO) return picture_;
   const std::lock_guard lock(mutex_);
   if (is_deactivated_) throw FlowStop{GST_FLOW_FLUSHING};
+  if (plan.type == GST_STREAM_TYPE_VIDEO) {
+    if (GST_PAD_PARENT(picture_) == nullptr) gst_pad_set_active(picture_, TRUE);
+    return picture_;
+  }
   for (const Ref<GstPad>& pad : added_) {
     if (plan.name == GST_PAD_NAME(pad.get())) return pad.get();
   }

@@ -6,7 +6,8 @@
 
 namespace cudaintra::gst {
 
-/// A player's source pads. The picture's is always there, and the others come with the programme.
+/// A player's source pads. The picture's is the element's own, and the others come with the
+/// programme.
 class PlayerPads {
  public:
   PlayerPads(GstElement* element, GstPad* picture) : element_(element), picture_(picture) {}

@@ -28,13 +28,8 @@ class PeekedBytes final : public archive::ByteSource {
 
 void find_mxf(GstTypeFind* find, void* /*data*/) {
   PeekedBytes bytes(find);
-  const archive::MxfContents contents = archive::playable_contents(bytes);
-  if (contents == archive::MxfContents::picture) {
+  if (archive::is_playable_mxf(bytes))
     gst_type_find_suggest_empty_simple(find, GST_TYPE_FIND_MAXIMUM, kMxfTrackMediaType);
-  } else if (contents == archive::MxfContents::sound_alone) {
-    gst_type_find_suggest_simple(find, GST_TYPE_FIND_MAXIMUM, kMxfTrackMediaType, "picture",
-                                 G_TYPE_BOOLEAN, FALSE, nullptr);
-  }
 }
 
 void find_playlist(GstTypeFind* find, void* /*data*/) {

@@ -249,7 +249,7 @@ TEST(Mxf, ThePackAloneTellsATrackFile) {
         write_mxf(numbered_codestreams(2), {.sound = std::vector<SoundLayout>(tracks)}).bytes;
     for (const size_t size : {size_t{200}, file.size()}) {
       MemorySource source(Bytes(file).first(size));
-      EXPECT_EQ(playable_contents(source), MxfContents::picture);
+      EXPECT_TRUE(is_playable_mxf(source));
     }
   }
 }

@@ -82,7 +82,7 @@ void play(ByteSource& source) try {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace cudaintra::archive;
   MemorySource file({data, size});
-  playable_contents(file);
+  is_playable_mxf(file);
   read_all(file, size);
   Stream stream({data, size});
   read_all(stream, size);

@@ -161,14 +161,13 @@ TEST_F(Composition, AnyOnePadPlaysAloneAndAgain) {
     EXPECT_EQ(pipeline.element("s")->numsrcpads, 1);
     EXPECT_EQ(pipeline.errors(), Messages{});
   }
-  Pipeline& pipeline = open(branch("video"));
+  Pipeline& pipeline = open(" s.video ! queue ! appsink name=out sync=false");
   for (int round = 0; round < 30; ++round) {
     pipeline.play();
-    g_usleep(round * 100);
-    gst_element_set_state(pipeline.bin(), GST_STATE_READY);
+    g_usleep(round * 100UL);
+    pipeline.stop(GST_STATE_READY);
   }
-  pipeline.play();
-  EXPECT_EQ(pipeline.pull_all("video").size(), 18U);
+  EXPECT_EQ(play_all(pipeline).size(), 18U);
 }
 
 std::string tag_of(const GstTagList* tags, const char* name) {

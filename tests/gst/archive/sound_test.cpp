@@ -174,6 +174,21 @@ TEST_P(MxfSound, AFileOfSoundAloneNamesWhatItLacks) {
   EXPECT_TRUE(is_one_message_with(pipeline_->errors(), "has no picture track"));
 }
 
+TEST_P(MxfSound, AutoplugsWithItsPictureOrAlone) {
+  for (const size_t pictures : {50, 0}) {
+    pipeline_.reset();
+    write_file(
+        folder_ / "a.mxf",
+        write_mxf(numbered_codestreams(pictures), {.sound = {kStereo}, .sound_units = 50}).bytes);
+    for (const char* bin : {"decodebin", "parsebin"}) {
+      pipeline_.emplace(concat("filesrc name=file ! ", GetParam() ? "queue ! " : "", bin,
+                               " ! audio/x-raw ! appsink name=out sync=false"));
+      pipeline_->set("file", "location", folder_ / "a.mxf");
+      EXPECT_EQ(play("out"), kStereo.pcm(0, 96000)) << bin;
+    }
+  }
+}
+
 TEST_P(MxfSound, RealTracksHaveFfmpegsChecksums) {
   NEED_CORPUS("packages");
   for (const auto& [name, sum] :
