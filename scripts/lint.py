@@ -22,6 +22,14 @@ UNITY_INCLUDE = re.compile(r"^#include *<(.+)>", re.MULTILINE)
 # GCC's precompiled header is of no use to Clang, and would hide a missing include.
 PRECOMPILED = re.compile(r"-fpch-preprocess -include \S+")
 
+# The analyzer reports little on a path that has been through the standard library's own code, and
+# spends most of its time there. So it stays out, and then needs few steps to cross a function.
+STEPS = "max-nodes=30000"
+OUR_CODE_ONLY = f"c++-stdlib-inlining=false,{STEPS}"
+# But only from within can it see a unique_ptr free its object.
+OWNS_MEMORY = re.compile(r"\b(unique_ptr|make_unique)\b")
+OWNERSHIP_CHECKS = "--checks=-*,clang-analyzer-cplusplus.NewDelete*"
+
 Command = list[str | Path]
 
 
@@ -95,10 +103,12 @@ def translation_units(files: list[Path], compiled: set[Path]) -> list[Path]:
     return units
 
 
-def tidy(source: Path, how: Compilation, *options: str | Path) -> Command:
+def tidy(source: Path, how: Compilation, *options: str, analysis: str = OUR_CODE_ONLY) -> Command:
     return [
-        *("clang-tidy", "--quiet", *options, source),
+        *("clang-tidy", "--quiet", *options),
+        source,
         *("--", f"-working-directory={how.folder}", *how.flags),
+        *("-Xclang", "-analyzer-config", "-Xclang", analysis),
     ]
 
 
@@ -124,6 +134,10 @@ def tidy_checks(files: list[Path], build: Path) -> list[Check]:
     return [
         tidy_together(units, how, build) if len(units) > 1 else Check(tidy(units[0], how))
         for (how, _), units in groups.items()
+    ] + [
+        Check(tidy(alone, how, OWNERSHIP_CHECKS, analysis=STEPS))
+        for how, alone in groups
+        if alone and OWNS_MEMORY.search(alone.read_text())
     ]
 
 
