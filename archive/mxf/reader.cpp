@@ -40,7 +40,8 @@ bool has_mxf_signature(Bytes bytes) {
 /// One try at finding a frame's elements.
 struct MxfReader::Walk {
   std::vector<Extent> elements;
-  uint64_t next = 0;
+  /// The source still has its bytes from `kept` on.
+  uint64_t kept = 0, next = 0;
   uint64_t junk_bytes = 0;
   bool starts_with_junk = false, is_recovered = false, is_cut = false;
   /// What stopped it before the frame was whole.
@@ -216,7 +217,7 @@ std::optional<MxfFrame> MxfReader::read_frame() {
     ending_ = {cursor_.frame, walk.stop == Kind::footer, walk.junk_bytes, source_.size()};
     return std::nullopt;
   }
-  const Extent stretch{cursor_.offset, walk.next - cursor_.offset};
+  const Extent stretch{walk.kept, walk.next - walk.kept};
   const uint64_t fence = next_frame_offset();
   if (walk.met_damage() && fence != kNoLimit && fence > walk.next && walker_.can_start_at(fence)) {
     walk.next = fence;
@@ -262,11 +263,12 @@ SoundUnit MxfReader::sound_of(const MxfFrame& frame) {
 /// that a wrong index cannot spoil a sound file.
 MxfReader::Walk MxfReader::walk_frame(uint64_t fence) {
   Walk walk;
-  walk.next = cursor_.offset;
+  walk.kept = walk.next = cursor_.offset;
   while (walk.elements.size() < track_.elements_per_frame() && !walk.stop) {
     if (walk.met_damage() && walk.next >= fence) break;
     if (walk.elements.empty()) {
-      source_.move_to(walk.next);
+      if (!sound_leads_ || walk.next - walk.kept > kProbedBytes) walk.kept = walk.next;
+      source_.move_to(walk.kept);
     } else if (walk.junk_bytes > kMaxPictureBytes) {
       break;
     }

@@ -20,7 +20,7 @@ struct MxfFrame {
   std::vector<Extent> elements;
   /// What is wrong with the file around them, if anything.
   std::string damage;
-  /// From where the search for the elements began to where it ended.
+  /// What the search for the elements went through, as far as the source has kept it.
   Extent stretch{};
   /// After damage, where the index says that the next frame starts.
   uint64_t fence = kNoLimit;

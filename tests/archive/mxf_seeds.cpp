@@ -13,6 +13,8 @@ void write_sound_seeds(const std::filesystem::path& folder) {
       clip{.is_clip = true};
   const MxfLayout ntsc{.edit_rate = 30000, .sound = {labelled, {}, clip}, .rate_denominator = 1001};
   write_file(folder / "sound.mxf", write_mxf(numbered_codestreams(6), ntsc).bytes);
+  write_file(folder / "sound_first.mxf",
+             write_mxf(numbered_codestreams(3), {.sound = {{}}, .sound_comes_first = true}).bytes);
   write_file(folder / "clip_alone.mxf", write_mxf({}, {.sound = {clip}, .sound_units = 6}).bytes);
   write_file(folder / "sound_alone.mxf",
              write_mxf({}, {.sound = {{}, {}}, .is_encrypted = true, .sound_units = 6}).bytes);
