@@ -18,6 +18,8 @@ dependencies:
   - pugixml
   # For the command.
   - cli11
+  - libpng
+  - libtiff
   - nlohmann_json
   # Named by GStreamer's pkg-config files.
   - expat

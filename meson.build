@@ -21,7 +21,7 @@ root_include = include_directories('.')
 
 # Installed files must still find what lies outside the system's folders, as conda's libraries do.
 library_folders = []
-foreach name : ['gstreamer-1.0', 'lcms2', 'libcrypto', 'pugixml']
+foreach name : ['gstreamer-1.0', 'lcms2', 'libcrypto', 'pugixml', 'libpng', 'libtiff-4']
   dep = dependency(name, required: false, method: 'pkg-config')
   folder = dep.found() ? dep.get_variable('libdir', default_value: '') : ''
   if folder != '' and not folder.startswith('/usr/lib') and folder not in library_folders

@@ -34,6 +34,12 @@ struct PictureColor {
   ColorSignal signal;
   std::optional<MasteringDisplay> mastering;
   std::optional<ContentLight> light;
+
+  /// In cd/m². Zero if unknown.
+  [[nodiscard]] float peak_luminance() const {
+    if (light && light->max_level > 0) return light->max_level;
+    return mastering ? static_cast<float>(mastering->max_luminance) / 10000 : 0;
+  }
 };
 
 }  // namespace cudaintra::archive

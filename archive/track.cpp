@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <deque>
 #include <filesystem>
+#include <set>
 #include <utility>
 
+#include "archive/mxf/integrity.hpp"
 #include "archive/mxf/reader.hpp"
 #include "archive/package/package.hpp"
 #include "archive/package/timeline.hpp"
@@ -15,6 +17,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
+bool has_magic(Bytes start, size_t at, std::string_view magic) {
+  const std::string_view text(reinterpret_cast<const char*>(start.data()), start.size());
+  return text.size() > at && text.substr(at).starts_with(magic);
+}
+
+bool is_movie(Bytes start) {
+  return has_magic(start, 4, "ftyp") || has_magic(start, 4, "moov") ||
+         has_magic(start, 4, "mdat") || has_magic(start, 4, "wide") ||
+         has_magic(start, 16, "ftypmjp2");
+}
+
+bool is_other_container(Bytes start) {
+  const bool is_transport_stream =
+      has_magic(start, 0, "G") && has_magic(start, 188, "G") && has_magic(start, 376, "G");
+  return is_movie(start) || has_magic(start, 0, "RIFF") ||
+         has_magic(start, 0, "\x1A\x45\xDF\xA3") || is_transport_stream;
+}
+
 class SequenceTrack final : public Track {
  public:
   SequenceTrack(const TrackSource& source, FrameRange range)
@@ -24,6 +44,9 @@ class SequenceTrack final : public Track {
     return {.name = name_,
             .kind = sequence_.files.size() > 1 ? "sequence" : "file",
             .expected_frames = range_.count_of(sequence_.length()),
+            .timecode = sequence_.timecode
+                            ? sequence_.timecode->start_at(sequence_.files.front().number)
+                            : StartTimecode{},
             .note = sequence_.note};
   }
 
@@ -34,9 +57,9 @@ class SequenceTrack final : public Track {
     if (sequence_.files[file].number == origin + frame) {
       return Element{.frames = FrameRange{frame, frame},
                      .label = sequence_.files.size() > 1 ? sequence_.files[file].name : "",
-                     .load = [path = sequence_.path(file)](HostPool& pool) {
-                       return load_frame_file(path, pool);
-                     }};
+                     .load = [path = sequence_.path(file)](
+                                 HostPool& pool) { return load_frame_file(path, pool); },
+                     .file = sequence_.path(file)};
     }
     const uint64_t last = std::min(sequence_.files[file + 1].number - origin - 1, range_.last);
     next_ = last + 1;
@@ -57,8 +80,10 @@ class MxfFileTrack final : public Track {
  public:
   MxfFileTrack(const TrackSource& source, FrameRange range)
       : path_(source.name),
-        file_(std::make_shared<FileSource>(path_)),
-        reader_(*file_, *source.access.keys),
+        file_(std::make_shared<FileSource>(source.path())),
+        header_(*file_),
+        reader_(*file_, header_, *source.access.keys),
+        checks_structure_(source.checks_structure),
         range_(range),
         next_(range.first) {
     if (!reader_.header_damage().empty()) queue_.push_back({.damage = reader_.header_damage()});
@@ -72,9 +97,13 @@ class MxfFileTrack final : public Track {
         .expected_frames = range_.count_of(reader_.frame_count()),
         .frame_rate = track.frame_rate,
         .pixel_aspect_ratio = track.pixel_aspect_ratio,
-        .is_yuv = track.color.space == ColorSpace::yuv,
+        .color = track.color,
+        .has_fields = track.has_field_codestreams(),
+        .is_bottom_field_first = track.is_bottom_field_first,
+        .timecode = header_.metadata.timecode.value_or(StartTimecode{}),
         .elements_per_frame = track.elements_per_frame(),
-        .codestreams_per_element = track.structure == FrameStructure::fields_in_element ? 2U : 1U};
+        .codestreams_per_element = track.structure == FrameStructure::fields_in_element ? 2U : 1U,
+        .states_rate = true};
   }
 
   std::optional<Element> next() override {
@@ -96,12 +125,19 @@ class MxfFileTrack final : public Track {
   void read_frame() {
     auto frame = reader_.frame(next_);
     if (!frame) return end_track();
+    if (checks_structure_ && !has_wrong_index_) {
+      const std::string fault = reader_.check_index(next_, *frame, last_picture_end_);
+      last_picture_end_ = frame->elements.back().end();
+      has_wrong_index_ = !fault.empty();
+      if (has_wrong_index_) frame->damage = fault + "; later entries are not checked";
+    }
     const bool has_lost = std::ranges::count(frame->elements, 0U, &Extent::size) > 0;
     for (unsigned i = 0; i < frame->elements.size(); ++i) {
       const Extent extent = frame->elements[i];
       Element& element = queue_.emplace_back(Element{FrameRange{next_, next_}, i, label(i)});
       element.is_missing = extent.size == 0;
       if (has_lost ? element.is_missing : i == 0) element.damage = frame->damage;
+      if (!reader_.cipher()) element.offset = extent.offset;
       if (!element.is_missing)
         element.load = [file = file_, cipher = reader_.cipher(), extent](HostPool& pool) {
           return in_the_clear(file->load_whole(extent, pool), cipher);
@@ -117,14 +153,18 @@ class MxfFileTrack final : public Track {
       ending.frames = FrameRange{next_, std::min(stated - 1, range_.last)};
       ending.is_missing = true;
     }
+    if (checks_structure_ && ending.damage.empty()) ending.damage = check_footer(*file_, header_);
+    if (checks_structure_ && ending.damage.empty()) ending.damage = reader_.check_counts();
     if (!ending.damage.empty()) queue_.push_back(std::move(ending));
   }
 
   std::string path_;
   std::shared_ptr<FileSource> file_;
+  MxfHeader header_;
   MxfReader reader_;
+  bool checks_structure_, has_wrong_index_ = false;
   FrameRange range_;
-  uint64_t next_;
+  uint64_t next_, last_picture_end_ = 0;
   bool has_ended_ = false;
   std::deque<Element> queue_;
 };
@@ -132,13 +172,14 @@ class MxfFileTrack final : public Track {
 /// One frame, or many end to end.
 class RawFileTrack final : public Track {
  public:
-  RawFileTrack(const std::string& path, FrameRange range)
-      : path_(path), file_(std::make_shared<FileSource>(path)), range_(range) {
+  RawFileTrack(const TrackSource& source, FrameRange range)
+      : path_(source.name), file_(std::make_shared<FileSource>(source.path())), range_(range) {
     refill(kLeastRead);
     if (rest_.empty()) fail(Fault::damaged, "the file is empty");
-    if (is_other_container(rest_)) {
-      fail(Fault::unsupported, "of video containers only MXF can be read");
-    }
+    if (is_other_container(rest_))
+      fail(Fault::unsupported, "of video containers only MXF",
+           source.access.open_movie != nullptr ? ", Motion JPEG 2000 and QuickTime" : "",
+           " can be read");
     framer_ = codec_of(rest_).make_framer();
   }
 
@@ -153,24 +194,14 @@ class RawFileTrack final : public Track {
       return Element{
           .frames = FrameRange{frame, frame},
           .load = [file = file_, piece](HostPool& pool) { return file->load_whole(*piece, pool); },
-          .damage = junk > 0 ? concat(junk, " bytes before it belong to no frame") : ""};
+          .damage = junk > 0 ? concat(junk, " bytes before it belong to no frame") : "",
+          .offset = piece->offset};
     }
     return std::nullopt;
   }
 
  private:
   static constexpr size_t kLeastRead = size_t{1} << 20;
-
-  static bool is_other_container(Bytes start) {
-    const std::string_view text(reinterpret_cast<const char*>(start.data()), start.size());
-    const auto has = [text](size_t at, std::string_view magic) {
-      return text.size() > at && text.substr(at).starts_with(magic);
-    };
-    const bool is_transport_stream = has(0, "G") && has(188, "G") && has(376, "G");
-    return has(4, "ftyp") || has(4, "moov") || has(4, "mdat") || has(4, "wide") ||
-           has(16, "ftypmjp2") || has(0, "RIFF") || has(0, "\x1A\x45\xDF\xA3") ||
-           is_transport_stream;
-  }
 
   void refill(size_t bytes) {
     window_ = file_->load({offset_, bytes});
@@ -228,7 +259,17 @@ void add_sequence(Sequence sequence, std::vector<TrackSource>& tracks) {
   }
 }
 
-void add_folder(const fs::path& folder, std::vector<TrackSource>& tracks) {
+/// Those that have been listed: by the names that led to them, and by their own.
+struct Visits {
+  std::vector<std::string> names{};
+  std::set<fs::path> places{};
+  bool takes_movies = false;
+};
+
+void add_folder(const fs::path& folder, std::vector<TrackSource>& tracks, Visits& visits) {
+  std::error_code ignored;
+  if (!visits.places.insert(fs::weakly_canonical(folder, ignored)).second) return;
+  visits.names.push_back(folder);
   FolderListing listing;
   try {
     listing = list_folder(folder);
@@ -239,18 +280,33 @@ void add_folder(const fs::path& folder, std::vector<TrackSource>& tracks) {
     add_sequence(std::move(sequence), tracks);
   }
   const auto is_hidden = [](const std::string& name) { return name.starts_with('.'); };
+  for (const std::string& name : listing.broken_links) {
+    if (!is_hidden(name) && !is_frame_name(name) && !has_extension(name, ".mxf"))
+      tracks.push_back({.name = folder / name, .failure = "it is a link that leads nowhere"});
+  }
   std::erase_if(listing.files, [&](const std::string& name) {
-    return is_hidden(name) || !has_extension(name, ".mxf");
+    const bool names_movie = has_extension(name, ".mj2") || has_extension(name, ".mov");
+    return is_hidden(name) ||
+           !(has_extension(name, ".mxf") || (visits.takes_movies && names_movie));
   });
   std::erase_if(listing.folders, is_hidden);
   std::ranges::sort(listing.files);
   std::ranges::sort(listing.folders);
   for (const auto& name : listing.files)
     tracks.push_back({.name = folder / name, .is_listed = true});
-  for (const auto& name : listing.folders) add_folder(folder / name, tracks);
+  for (const auto& name : listing.folders) add_folder(folder / name, tracks, visits);
 }
 
 }  // namespace
+
+bool is_movie_file(const std::string& path) try {
+  constexpr size_t kHeadBytes = 32;
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored) &&
+         is_movie(FileSource(path).load({0, kHeadBytes}).bytes());
+} catch (const std::system_error&) {
+  return false;
+}
 
 bool is_mxf_file(const std::string& path) {
   std::error_code ignored;
@@ -272,14 +328,17 @@ bool names_several_files(const std::string& path) {
   return fs::is_directory(path, ignored) || (!fs::exists(path, ignored) && is_pattern(path));
 }
 
-std::vector<TrackSource> find_tracks(const std::string& path, const Access& access) {
+std::vector<TrackSource> find_tracks(const std::string& path, const Access& access,
+                                     std::vector<std::string>* folders) {
   const bool is_composition = access.names_composition() || is_playlist_file(path);
   if (is_composition || !names_several_files(path))
     return {{.name = path, .is_composition = is_composition, .access = access}};
   std::vector<TrackSource> tracks;
   try {
     if (std::error_code ignored; fs::is_directory(path, ignored)) {
-      add_folder(path, tracks);
+      Visits visits{.takes_movies = access.open_movie != nullptr};
+      add_folder(path, tracks, visits);
+      if (folders != nullptr) *folders = std::move(visits.names);
     } else {
       add_sequence(open_sequence(path).sequence, tracks);
     }
@@ -287,7 +346,9 @@ std::vector<TrackSource> find_tracks(const std::string& path, const Access& acce
     return {{.name = path, .failure = error.what()}};
   }
   if (tracks.empty()) {
-    return {{.name = path, .failure = "the folder holds no JPEG 2000, JPEG XR or MXF file"}};
+    return {{.name = path,
+             .failure = "the folder holds no JPEG 2000, JPEG XR or MXF file",
+             .is_empty_folder = true}};
   }
   for (TrackSource& track : tracks) track.access = access;
   return tracks;
@@ -297,12 +358,21 @@ std::unique_ptr<Track> open_track(const TrackSource& source, FrameRange range) {
   if (!source.failure.empty()) fail(Fault::unsupported, source.failure);
   if (source.sequence) return std::make_unique<SequenceTrack>(source, range);
   if (source.is_composition) return open_timeline(source, range);
-  if (is_mxf_file(source.name)) return open_mxf_track(source, range);
-  return std::make_unique<RawFileTrack>(source.name, range);
+  if (is_mxf_file(source.path())) return open_mxf_track(source, range);
+  if (source.access.open_movie != nullptr && is_movie_file(source.path()))
+    return source.access.open_movie(source, range);
+  return std::make_unique<RawFileTrack>(source, range);
 }
 
 std::unique_ptr<Track> open_mxf_track(const TrackSource& source, FrameRange range) {
   return std::make_unique<MxfFileTrack>(source, range);
+}
+
+std::vector<Bytes> codestreams_in(Bytes element) {
+  if (codec_of(element).raw_pixels != nullptr) return {element};
+  const size_t first = first_field_size(element);
+  if (first == element.size()) return {element};
+  return {element.first(first), element.subspan(first)};
 }
 
 }  // namespace cudaintra::archive

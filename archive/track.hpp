@@ -10,6 +10,7 @@
 
 #include "archive/crypto/keys.hpp"
 #include "archive/mxf/klv.hpp"
+#include "archive/picture_color.hpp"
 #include "archive/sequence/sequence.hpp"
 
 namespace cudaintra::archive {
@@ -24,11 +25,16 @@ struct FrameRange {
   }
 };
 
+class Track;
+struct TrackSource;
+
 /// What it may take, besides a path, to get at a film.
 struct Access {
   /// As Package takes them.
   std::string cpl{}, with{};
   std::shared_ptr<const KeyRing> keys = std::make_shared<KeyRing>();
+  /// A front's reader of Motion JPEG 2000 and QuickTime files, if it has one.
+  std::unique_ptr<Track> (*open_movie)(const TrackSource&, FrameRange) = nullptr;
 
   [[nodiscard]] bool names_composition() const { return !cpl.empty() || !with.empty(); }
 };
@@ -39,13 +45,21 @@ struct TrackSource {
   std::optional<Sequence> sequence{};
   /// Not named by the user, but found in a folder.
   bool is_listed = false;
-  /// Why there is nothing to open.
+  /// Why there is nothing to open, and whether that is only that the folder holds no track.
   std::string failure{};
+  bool is_empty_folder = false;
   /// The name is a package or a playlist, and stands for a composition's pictures.
   bool is_composition = false;
   Access access{};
+  /// Also report what costs no picture: a missing footer, or a wrong index.
+  bool checks_structure = false;
+  /// Where the bytes are, if not under the name, as with a pipe's.
+  std::string copy{};
+
+  [[nodiscard]] const std::string& path() const { return copy.empty() ? name : copy; }
 };
 
+bool is_movie_file(const std::string& path);
 bool is_mxf_file(const std::string& path);
 /// Whether the path is a playlist or a package's folder, or `access` takes it for one.
 bool is_package(const std::string& path, const Access& access);
@@ -53,7 +67,9 @@ bool is_package(const std::string& path, const Access& access);
 bool names_several_files(const std::string& path);
 /// At least one. A folder gives its sequences and its MXF files, and those of its subfolders. A
 /// playlist gives its composition, and so does a package if `access` names one.
-std::vector<TrackSource> find_tracks(const std::string& path, const Access& access = {});
+/// Links to folders are followed, once each. `folders` gets those that were listed.
+std::vector<TrackSource> find_tracks(const std::string& path, const Access& access = {},
+                                     std::vector<std::string>* folders = nullptr);
 
 struct TrackInfo {
   std::string name;
@@ -62,11 +78,24 @@ struct TrackInfo {
   uint64_t expected_frames = 0;
   /// Without a container's word, what FFmpeg takes.
   Ratio frame_rate{25, 1}, pixel_aspect_ratio{};
-  /// The container describes the samples as YUV.
-  bool is_yuv = false;
+  /// The container's labels.
+  PictureColor color{};
+  /// Of the two codestreams of an interlaced frame.
+  bool has_fields = false, is_bottom_field_first = false;
+  StartTimecode timecode{};
   unsigned elements_per_frame = 1, codestreams_per_element = 1;
   /// As Sequence::note.
   std::string note{};
+  /// Whether a container or a playlist gave the frame rate.
+  bool states_rate = false;
+
+  /// For limits and timecodes. Bare frames are taken for film, or go by their names' timecodes.
+  [[nodiscard]] double frames_a_second() const {
+    if (states_rate && frame_rate.is_known())
+      return static_cast<double>(frame_rate.numerator) / frame_rate.denominator;
+    return timecode.rate != 0 ? timecode.rate : 24;
+  }
+  [[nodiscard]] FilmTimecodes timecodes() const { return {timecode, frames_a_second()}; }
 };
 
 /// A file or an MXF element to decode, or else what is wrong in its place.
@@ -80,6 +109,10 @@ struct Element {
   std::function<Blob(HostPool&)> load{};
   std::string damage{};
   bool is_missing = false;
+  /// The path of a file that is only this element.
+  std::string file{};
+  /// Set if `load` gives the bytes of the track's file from there on, as they are stored.
+  std::optional<uint64_t> offset{};
 };
 
 class Track {
@@ -94,5 +127,8 @@ class Track {
 std::unique_ptr<Track> open_track(const TrackSource& source, FrameRange range);
 /// The same for a file that can only be MXF.
 std::unique_ptr<Track> open_mxf_track(const TrackSource& source, FrameRange range);
+
+/// A JPEG 2000 element may be a codestream for each field.
+std::vector<Bytes> codestreams_in(Bytes element);
 
 }  // namespace cudaintra::archive

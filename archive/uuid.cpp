@@ -1,5 +1,7 @@
 #include "archive/uuid.hpp"
 
+#include <openssl/evp.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -40,6 +42,31 @@ bool parse_hex(std::string_view text, std::span<uint8_t> bytes) {
     if (std::from_chars(pair, pair + 2, bytes[i], 16).ptr != pair + 2) return false;
   }
   return true;
+}
+
+std::string to_hex(Bytes bytes) {
+  constexpr std::string_view kHexDigits = "0123456789abcdef";
+  std::string text;
+  for (const uint8_t byte : bytes) text += {kHexDigits[byte >> 4], kHexDigits[byte & 15]};
+  return text;
+}
+
+std::string to_base64(Bytes bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, ' ');
+  EVP_EncodeBlock(reinterpret_cast<uint8_t*>(text.data()), bytes.data(),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
+std::vector<uint8_t> from_base64(std::string text) {
+  std::erase_if(text, [](char letter) { return letter <= ' '; });
+  std::vector<uint8_t> bytes(text.size());
+  const int size = EVP_DecodeBlock(bytes.data(), reinterpret_cast<const uint8_t*>(text.data()),
+                                   static_cast<int>(text.size()));
+  const auto padding = std::ranges::count(text, '=');
+  if (size <= padding) return {};
+  bytes.resize(size - padding);
+  return bytes;
 }
 
 }  // namespace cudaintra::archive

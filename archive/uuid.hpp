@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "codec/base/bytes.hpp"
 
@@ -25,5 +26,10 @@ struct Uuid {
 
 /// False unless the text is two hexadecimal digits for each byte.
 bool parse_hex(std::string_view text, std::span<uint8_t> bytes);
+/// In lower case.
+std::string to_hex(Bytes bytes);
+std::string to_base64(Bytes bytes);
+/// Passes over white space. Empty if it is not base64.
+std::vector<uint8_t> from_base64(std::string text);
 
 }  // namespace cudaintra::archive

@@ -1,7 +1,6 @@
 #include "jobs/framemd5.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <filesystem>
 #include <iomanip>
 #include <system_error>
@@ -9,7 +8,7 @@
 #include "codec/base/error.hpp"
 #include "codec/base/portable.hpp"
 #include "codec/pixels/output_route.hpp"
-#include "jobs/md5.hpp"
+#include "jobs/digest.hpp"
 
 namespace cudaintra::jobs {
 namespace {
@@ -68,12 +67,7 @@ std::vector<uint8_t> with_palette(const ImageInfo& image, Bytes indices) {
   return frame;
 }
 
-bool holds_something_else(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  const int first = std::ifstream(path).peek();
-  return first != '#' && first != EOF;
-}
+constexpr const char* kAside = ".new";
 
 }  // namespace
 
@@ -102,7 +96,7 @@ Checksum ffmpeg_checksum(const OutputSpec& output, std::span<uint8_t> pixels) {
   if (are_alike && !has_palette(image)) {
     // Pieces this small are fetched from memory while the one before is still being hashed.
     constexpr size_t kPiece = 1024;
-    Md5 digest;
+    Digest digest("MD5");
     for (size_t at = 0; at < pixels.size(); at += kPiece) {
       const auto piece = pixels.subspan(at, std::min(kPiece, pixels.size() - at));
       widen_samples(piece, 1, first, depth);
@@ -125,16 +119,13 @@ Checksum ffmpeg_checksum(const OutputSpec& output, std::span<uint8_t> pixels) {
   return {frame.size(), md5(frame)};
 }
 
+// With the option's value forgotten, the path would be one of the files to verify.
 FrameMd5File::FrameMd5File(std::string path, bool has_several_tracks)
-    : path_(std::move(path)), has_several_tracks_(has_several_tracks) {
-  // With the option's value forgotten, this would be one of the files to verify.
-  if (holds_something_else(path_)) {
-    throw std::runtime_error(concat("will not overwrite ", path_, ", which holds no checksums"));
-  }
-  file_.open(path_);
-  check();
-  file_ << "#format: frame checksums\n#version: 2\n#hash: MD5\n"
-        << "#software: cudaintra " CUDAINTRA_VERSION "\n";
+    : path_(std::move(path)),
+      has_several_tracks_(has_several_tracks),
+      file_(unless_other_than(kFrameMd5Signature, "checksums", path_)) {
+  write(concat(kFrameMd5Signature,
+               "\n#version: 2\n#hash: MD5\n#software: cudaintra " CUDAINTRA_VERSION "\n"));
 }
 
 void FrameMd5File::start_track(const archive::TrackInfo& track) {
@@ -147,34 +138,37 @@ void FrameMd5File::write_track_header(const ImageInfo& image) {
   if (has_several_tracks_) {
     std::string name = track.name;
     std::ranges::replace(name, '\n', ' ');
-    file_ << "#source " << stream_ << ": " << name << '\n';
+    write(concat("#source ", stream_, ": ", name, '\n'));
   }
   const archive::Ratio rate = track.frame_rate, aspect = track.pixel_aspect_ratio;
-  file_ << "#tb " << stream_ << ": " << rate.denominator << '/' << rate.numerator << '\n'
-        << "#media_type " << stream_ << ": video\n"
-        << "#codec_id " << stream_ << ": rawvideo\n"
-        << "#dimensions " << stream_ << ": " << image.width << 'x' << image.height << '\n'
-        << "#sar " << stream_ << ": " << aspect.numerator << '/' << aspect.denominator << '\n'
-        << "#stream#, dts,        pts, duration,     size, hash\n";
+  const auto field = [this](const char* name, const auto&... value) {
+    write(concat('#', name, ' ', stream_, ": ", value..., '\n'));
+  };
+  field("tb", rate.denominator, '/', rate.numerator);
+  field("media_type", "video");
+  field("codec_id", "rawvideo");
+  field("dimensions", image.width, 'x', image.height);
+  field("sar", aspect.numerator, '/', aspect.denominator);
+  write("#stream#, dts,        pts, duration,     size, hash\n");
   new_track_.reset();
 }
 
 void FrameMd5File::add(uint64_t position, const ImageInfo& image, const Checksum& checksum) {
   if (new_track_) write_track_header(image);
-  file_ << stream_ << ", " << std::setw(10) << position << ", " << std::setw(10) << position << ", "
-        << std::setw(8) << 1 << ", " << std::setw(8) << checksum.bytes << ", " << checksum.md5
-        << '\n';
-  check();
+  write(concat(stream_, ", ", std::setw(10), position, ", ", std::setw(10), position, ", ",
+               std::setw(8), 1, ", ", std::setw(8), checksum.bytes, ", ", checksum.md5, '\n'));
 }
 
-void FrameMd5File::close() {
-  file_.close();
-  check();
+std::string FrameMd5File::close(bool is_good) {
+  if (!is_good && stream_ < 0) return "";
+  const std::string suffix = !is_good && has_contents(path_) ? kAside : "";
+  std::string place = unless_other_than(kFrameMd5Signature, "checksums", path_ + suffix);
+  file_.commit(suffix);
+  return place;
 }
 
-void FrameMd5File::check() const {
-  if (file_.fail())
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path_);
+void FrameMd5File::write(const std::string& text) const {
+  file_.write({reinterpret_cast<const uint8_t*>(text.data()), text.size()});
 }
 
 }  // namespace cudaintra::jobs

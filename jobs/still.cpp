@@ -32,10 +32,12 @@ void Still::decode(Processor& processor) {
   if (job_->error) throw Error(*job_->error);
 }
 
-void Still::write_components(std::string_view stem) const {
+void Still::write_components(std::string_view stem, const std::string& input) const {
   const std::vector<Component>& components = job_->output->image.components;
   for (size_t c = 0; c < components.size(); ++c) {
-    write_file(concat(stem, '_', c, ".pgx"), encode_pgx(components[c], job_->samples[c]));
+    const std::string path = concat(stem, '_', c, ".pgx");
+    refuse_to_replace(input, path);
+    write_file(path, encode_pgx(components[c], job_->samples[c]));
   }
 }
 

@@ -20,8 +20,8 @@ class Still {
 
   // Once it is decoded.
   [[nodiscard]] const std::string& damage() const { return job_->damage; }
-  /// Writes STEM_0.pgx, STEM_1.pgx and so on.
-  void write_components(std::string_view stem) const;
+  /// Writes STEM_0.pgx, STEM_1.pgx and so on, unless one of them is the input.
+  void write_components(std::string_view stem, const std::string& input) const;
   /// Only if the codec has `raw_pixels`.
   void write_raw_pixels(const std::string& path) const;
 

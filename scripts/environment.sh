@@ -13,7 +13,7 @@ fi
 
 apt_packages=(
   g++ meson ninja-build pkg-config liblcms2-dev libssl-dev nlohmann-json3-dev libcli11-dev
-  libpugixml-dev
+  libpugixml-dev libpng-dev libtiff-dev
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   libgtest-dev libgmock-dev libopenjp2-7-dev libopenjp2-tools xz-utils
@@ -73,7 +73,7 @@ use_conda_packages() {
 system_can_build() {
   have meson && have ninja && have gst-launch-1.0 && { have c++ || [[ -n ${CXX:-} ]]; } &&
     pkg-config --exists gstreamer-{app,video,check}-1.0 gtest libopenjp2 libcrypto \
-      pugixml nlohmann_json CLI11 2>/dev/null
+      pugixml nlohmann_json CLI11 libpng libtiff-4 2>/dev/null
 }
 
 use_system_packages() {

@@ -1,4 +1,6 @@
 // `cudaintra info`: prints what the headers of a frame, an MXF file, a folder or a package say.
+#include <cmath>
+#include <iomanip>
 #include <limits>
 
 #include "archive/limits.hpp"
@@ -153,6 +155,18 @@ void add_sound(Facts& facts, const archive::HeaderMetadata& metadata) {
   }
 }
 
+void add_bit_rate(Facts& facts, archive::MxfReader& reader) {
+  const archive::Ratio rate = reader.track().frame_rate;
+  if (!rate.is_known() || reader.frame_count() == 0) return;
+  const archive::PictureBytes bytes = reader.measure_pictures();
+  const double scale = 8.0 * rate.numerator / rate.denominator;
+  const int64_t mean = std::llround(scale * bytes.total / reader.frame_count()),
+                peak = std::llround(scale * bytes.most);
+  facts.line("bit rate", std::fixed, std::setprecision(1), "mean ", mean / 1e6, ", peak ",
+             peak / 1e6, " Mbit/s");
+  facts.field("bit rate") = {{"mean", mean}, {"peak", peak}};
+}
+
 void add_mxf(Facts& facts, const std::string& path, const archive::Access& access, const Log& log) {
   archive::FileSource file(path);
   const archive::MxfHeader header(file);
@@ -168,6 +182,7 @@ void add_mxf(Facts& facts, const std::string& path, const archive::Access& acces
             track.has_sound ? ", with sound" : "");
   facts.add("frames", reader.frame_count());
   add_ratio(facts, "frame rate", track.frame_rate);
+  add_bit_rate(facts, reader);
   facts.line("frame size", track.width, 'x', track.height);
   facts.field("frame size") = {track.width, track.height};
   add_ratio(facts, "pixel aspect ratio", track.pixel_aspect_ratio);

@@ -22,16 +22,23 @@ constexpr std::array kSubcommands = {
                run_info},
     Subcommand{"decode",
                "[--backend auto|cpu|cuda] [--device N] [--reduce N] [--region X,Y,W,H] IN OUT",
+               "    With NAME.png or NAME.tif, writes a picture; NAME_%06d.tif writes many.\n"
                "    With NAME.pgx, writes the components as NAME_0.pgx, NAME_1.pgx, ...\n"
                "    With NAME.raw, writes a JPEG XR file's own pixels, floats included.\n"
+               "    --frames   A, A-B or A-, as numbers from 0 or as timecodes\n"
+               "    --color-conversion none  write the code values into a picture\n"
                "    --backend  where to decode; auto takes the GPU if there is a usable one\n"
                "    --device   which GPU to use, counted from 0\n"
                "    --reduce   how often to halve the size\n"
                "    --region   the rectangle to decode, in full-resolution pixels\n",
                run_decode},
     Subcommand{"verify", "[OPTION...] PATH...",
-               "    Decodes every frame of files, folders and MXF picture tracks, names each one\n"
-               "    that is damaged or missing, and fails if there is any.\n"
+               "    Decodes every frame of files, folders, MXF tracks and packages, checks their\n"
+               "    structure and their hashes, and fails if anything is damaged or missing.\n"
+               "    --against FILE   compare with a framemd5, md5sum or sha256sum list\n"
+               "    --profile dci|imf  check each frame against the delivery rules\n"
+               "    --report FILE    write the report as an HTML page, with plots and pictures\n"
+               "    --strict         fail on notes too\n"
                "    --framemd5 FILE  write each frame's checksum, as FFmpeg's framemd5 does\n"
                "    --json           print the report as JSON\n"
                "    --frames A-B     only frames A to B of each track, counted from 0\n"

@@ -46,6 +46,26 @@ archive::Access access_of(const Arguments& arguments) {
           std::make_shared<archive::KeyRing>(archive::load_keys(files))};
 }
 
+archive::FrameRange range_of(const Arguments& arguments, const archive::TrackInfo* track) {
+  const auto frame_of = [track](const std::string& word) {
+    const bool is_timecode = track != nullptr && word.find(':') != std::string::npos;
+    const auto code = is_timecode ? archive::Timecode::parse(word) : std::nullopt;
+    if (!code) return parse_number(word);
+    const auto frame = track->timecodes().frame_of(*code);
+    if (!frame) throw UsageError(concat("no frame has the timecode ", word));
+    return frame;
+  };
+  const std::string text = arguments.option("--frames", "0-");
+  const size_t dash = text.find('-');
+  const auto first = frame_of(text.substr(0, dash));
+  const auto last = text.ends_with('-') && dash + 1 == text.size()
+                        ? archive::FrameRange{}.last
+                        : frame_of(text.substr(dash + 1));
+  if (!first || !last || *first > *last)
+    throw UsageError(concat("--frames takes a range such as 0-99, not '", text, "'"));
+  return {*first, *last};
+}
+
 std::string printable(std::string text) {
   const auto is_control = [](char letter) {
     return static_cast<uint8_t>(letter) < ' ' || letter == '\x7F';

@@ -131,8 +131,8 @@ void describe_package(Facts& facts, const std::string& path, const archive::Acce
     facts.start("composition", path);
     CompositionFacts(facts, package, composition, *access.keys).describe();
   }
-  for (const std::string& refusal : package.refusals()) {
-    if (takes_all) facts.fail(refusal);
+  for (const Error& refusal : package.refusals()) {
+    if (takes_all) facts.fail(refusal.what());
   }
 }
 

@@ -12,9 +12,11 @@ class ReportPrinter final : public jobs::Report {
     bool is_json = false;
     /// A log's lines would run into it.
     bool has_progress_bar = true;
+    bool is_strict = false;
   };
 
-  ReportPrinter(Style style, size_t track_count) : style_(style), track_count_(track_count) {}
+  ReportPrinter(Style style, size_t track_count)
+      : Report(style.is_strict), style_(style), track_count_(track_count) {}
 
   void finish(const std::string& processor);
 

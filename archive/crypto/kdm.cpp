@@ -20,17 +20,6 @@ constexpr size_t kBlockBytes = 138, kInteropBlockBytes = 134, kDateBytes = 25;
 /// Room for what an RSA key of 8192 bits can hold.
 using Block = Secret<1024>;
 
-std::vector<uint8_t> from_base64(std::string text) {
-  std::erase_if(text, [](char letter) { return letter <= ' '; });
-  std::vector<uint8_t> bytes(text.size());
-  const int size = EVP_DecodeBlock(bytes.data(), reinterpret_cast<const uint8_t*>(text.data()),
-                                   static_cast<int>(text.size()));
-  const auto padding = std::ranges::count(text, '=');
-  if (size <= padding) fail(Fault::damaged, "a CipherValue is not base64");
-  bytes.resize(size - padding);
-  return bytes;
-}
-
 /// Empty if it was encrypted for another key.
 Bytes decrypt_block(Bytes cipher_value, const PrivateKey& recipient, Block& block) {
   const std::unique_ptr<EVP_PKEY_CTX, decltype(&EVP_PKEY_CTX_free)> context(
@@ -96,8 +85,9 @@ KeyRing read_kdm(const std::string& path, const PrivateKey& recipient, Clock::ti
   KeyRing keys;
   for (const XmlNode entry : document.root()["AuthenticatedPrivate"].children("EncryptedKey")) {
     Block block;
-    const Bytes bytes =
-        decrypt_block(from_base64(entry.descendant("CipherValue").text()), recipient, block);
+    const std::vector<uint8_t> cipher_value = from_base64(entry.descendant("CipherValue").text());
+    if (cipher_value.empty()) fail(Fault::damaged, "a CipherValue is not base64");
+    const Bytes bytes = decrypt_block(cipher_value, recipient, block);
     if (bytes.empty() && keys.empty()) refuse_as_anothers(document.root());
     add_key(bytes, now, keys);
   }

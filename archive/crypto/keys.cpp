@@ -6,6 +6,7 @@
 
 #include "archive/byte_source.hpp"
 #include "archive/crypto/kdm.hpp"
+#include "archive/lines.hpp"
 #include "archive/mxf/errors.hpp"
 
 namespace cudaintra::archive {
@@ -49,16 +50,9 @@ void add_line(std::string_view line, size_t number, KeyRing& keys) {
 }
 
 KeyRing read_list(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos)
-    fail(Fault::unsupported, "it is not UTF-8 text; save it as that, and not as UTF-16");
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   KeyRing keys;
-  for (size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-    add_line(line, number, keys);
-    text.remove_prefix(line.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(1, text.size()));
-  }
+  for (size_t number = 0; const std::string_view line : lines_of(text))
+    add_line(line, ++number, keys);
   return keys;
 }
 

@@ -91,6 +91,10 @@ class MetadataParser {
     }
     sound_.add(key, set);
     switch (set_kind_of(key)) {
+      case kSourcePackage:
+        if (const Bytes umid = set.bytes(kPackageId); umid.size() == 2 * Uuid::kBytes)
+          result_.package_ids.push_back(*Uuid::of(umid.last(Uuid::kBytes)));
+        return;
       case kTimecodeComponent:
         return read_timecode(set);
       case kSequence:

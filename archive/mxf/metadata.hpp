@@ -59,6 +59,8 @@ struct HeaderMetadata {
   bool is_stereo = false;
   bool is_encrypted = false;
   std::optional<Uuid> key_id;
+  /// The ends of its source packages' UMIDs, one of which is a track file's asset id.
+  std::vector<Uuid> package_ids;
   bool is_damaged = false;
   /// Where the reading stopped.
   uint64_t end = 0;

@@ -165,6 +165,47 @@ std::string MxfReader::shortfall() const {
   return concat(ending_->junk_bytes, " bytes after the last frame are damaged");
 }
 
+std::string MxfReader::check_index(uint64_t number, const MxfFrame& found, uint64_t earliest) {
+  load_index();
+  const auto offset = indexed_offset(number);
+  const Extent first = found.elements.front();
+  if (!offset || !found.damage.empty() || (*offset >= earliest && *offset <= first.offset))
+    return "";
+  return concat("the index has it at byte ", *offset, ", but its picture is at byte ",
+                first.offset);
+}
+
+PictureBytes MxfReader::measure_pictures() {
+  constexpr uint64_t kWrappingBytes = 512;
+  load_index();
+  PictureBytes bytes;
+  for (uint64_t number = 0, count = frame_count(); number < count; ++number) {
+    const auto start = indexed_offset(number), end = indexed_offset(number + 1);
+    if (!track_.has_sound && start && end && *end > *start &&
+        *end - *start <= bytes.most + kWrappingBytes && bytes.most > 0) {
+      bytes.total += *end - *start;
+      continue;
+    }
+    const auto found = frame(number);
+    if (!found) break;
+    uint64_t size = 0;
+    for (const Extent element : found->elements) size += element.size;
+    bytes = {bytes.total + size, std::max(bytes.most, size)};
+  }
+  return bytes;
+}
+
+std::string MxfReader::check_counts() {
+  load_index();
+  const uint64_t indexed = index_->edit_units() / index_units_per_frame(),
+                 stated = track_.stated_frames;
+  if (!ending_ || ending_->frames < stated) return "";
+  if (stated != 0 && stated < ending_->frames)
+    return concat("the header states ", stated, " frames, but the file holds ", ending_->frames);
+  if (indexed == 0 || indexed == ending_->frames) return "";
+  return concat("the index lists ", indexed, " frames, but the file holds ", ending_->frames);
+}
+
 // A file that is being written had no footer, and may have ended inside its last frame.
 void MxfReader::forget_outgrown_ending() {
   if (!ending_ || ending_->has_footer || source_.size() <= ending_->file_bytes) return;

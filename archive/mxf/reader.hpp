@@ -26,6 +26,11 @@ struct MxfFrame {
   uint64_t fence = kNoLimit;
 };
 
+struct PictureBytes {
+  /// Of all frames, and of the largest.
+  uint64_t total = 0, most = 0;
+};
+
 /// Finds the frames of an MXF file's JPEG 2000 picture track, and the sound that lies with them.
 ///
 /// Frames that are asked for in order are found by walking the file. The index is read only for a
@@ -52,6 +57,14 @@ class MxfReader {
   std::optional<MxfFrame> frame(uint64_t number);
   /// For the frame that was found last.
   SoundUnit sound_of(const MxfFrame& frame);
+  /// Empty unless the index has the frame somewhere else than between `earliest`, where the
+  /// picture before it ends, and its own picture.
+  std::string check_index(uint64_t number, const MxfFrame& found, uint64_t earliest);
+  /// Once `frame` has come back empty. The index stands in for the frames where it can, so each
+  /// may be off by the bytes of its wrapping.
+  PictureBytes measure_pictures();
+  /// Once `frame` has come back empty: how the header or the index disagree with the essence.
+  std::string check_counts();
   /// Once `frame` has come back empty: how the file ends too soon, if it does.
   [[nodiscard]] std::string shortfall() const;
 

@@ -62,6 +62,7 @@ class PlaylistReader {
     const std::string drops = playlist_["CompositionTimecode"]["TimecodeDropFrame"].text();
     result_.drops_frames = drops == "1" || lower_case(drops) == "true";
     if (is_imf()) result_.edit_rate = edit_rate_of(playlist_, {});
+    result_.is_signed = static_cast<bool>(playlist_["Signature"]);
     read_languages();
     for (const XmlNode reel : playlist_[is_imf() ? "SegmentList" : "ReelList"].children())
       read_reel(reel);
@@ -158,6 +159,7 @@ class PlaylistReader {
       fail(Fault::over_limit, node.name(), " is repeated to more than 2^42 units");
     resource.edit_rate = edit_rate_of(node, result_.edit_rate);
     if (node["KeyId"]) resource.key_id = node.uuid("KeyId");
+    resource.hash = node["Hash"].text();
     return resource;
   }
 

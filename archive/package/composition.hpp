@@ -2,6 +2,7 @@
 #pragma once
 
 #include "archive/mxf/klv.hpp"
+#include "archive/sequence/timecode.hpp"
 #include "archive/uuid.hpp"
 
 namespace cudaintra::archive {
@@ -18,6 +19,8 @@ struct Resource {
   uint64_t repeats = 1;
   Ratio edit_rate{};
   std::optional<Uuid> key_id{};
+  /// In base64, if the playlist repeats the packing list's.
+  std::string hash{};
 
   [[nodiscard]] uint64_t length() const { return duration * repeats; }
 };
@@ -59,11 +62,15 @@ struct Composition {
   std::vector<Marker> markers{};
   /// Why some are left out, if they are.
   std::string marker_damage{};
+  bool is_signed = false;
   /// ST 429-16's MainSoundConfiguration, if any.
   std::string sound_configuration{};
 
   [[nodiscard]] const VirtualTrack& picture() const { return tracks.front(); }
   [[nodiscard]] uint64_t frames() const;
+  [[nodiscard]] StartTimecode timecode() const {
+    return {Timecode::parse(start_timecode).value_or(Timecode{}), 0, drops_frames};
+  }
   [[nodiscard]] const char* name_of_standard() const;
   [[nodiscard]] const char* word_for_reel() const {
     return standard == Standard::imf ? "segment" : "reel";

@@ -40,6 +40,20 @@ bool is_within(const fs::path& folder, const fs::path& path) {
   return std::ranges::mismatch(folder, path).in1 == folder.end();
 }
 
+std::string root_of(Bytes head) {
+  std::string text(head.begin(), head.end());
+  std::erase(text, '\0');  // Leaves UTF-16's ASCII.
+  size_t start = text.find_first_not_of("\xEF\xBB\xBF\xFE\xFF \t\r\n");
+  if (start == std::string::npos || text[start] != '<') return "";
+  while (text.compare(start, 2, "<?") == 0 || text.compare(start, 2, "<!") == 0) {
+    start = text.find('<', text.find(text.compare(start, 4, "<!--") == 0 ? "-->" : ">", start));
+    if (start == std::string::npos) return "";
+  }
+  const std::string name =
+      text.substr(start + 1, text.find_first_of(" \t\r\n/>", start) - start - 1);
+  return name.substr(name.find(':') + 1);
+}
+
 }  // namespace
 
 bool is_package_folder(const std::string& path) {
@@ -47,30 +61,24 @@ bool is_package_folder(const std::string& path) {
 }
 
 bool starts_playlist(Bytes head) {
-  std::string text(head.begin(), head.end());
-  std::erase(text, '\0');  // Leaves UTF-16's ASCII.
-  size_t start = text.find_first_not_of("\xEF\xBB\xBF\xFE\xFF \t\r\n");
-  if (start == std::string::npos || text[start] != '<') return false;
-  // Packing lists and KDMs name playlists too, so only the root counts.
-  while (text.compare(start, 2, "<?") == 0 || text.compare(start, 2, "<!") == 0) {
-    start = text.find('<', text.find(text.compare(start, 4, "<!--") == 0 ? "-->" : ">", start));
-    if (start == std::string::npos) return false;
+  return root_of(head) == "CompositionPlaylist";
+}
+
+std::string root_of_file(const std::string& path) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(path, ignored) || has_extension(path, ".mxf")) return "";
+  try {
+    return root_of(FileSource(path).load({0, kPlaylistHeadBytes}).bytes());
+  } catch (const std::system_error&) {
+    return "";
   }
-  return text.substr(start, text.find_first_of(" \t\r\n>", start) - start)
-      .ends_with("CompositionPlaylist");
 }
 
 bool is_playlist_file(const std::string& path) {
-  std::error_code ignored;
-  if (!fs::is_regular_file(path, ignored) || has_extension(path, ".mxf")) return false;
-  try {
-    return starts_playlist(FileSource(path).load({0, kPlaylistHeadBytes}).bytes());
-  } catch (const std::system_error&) {
-    return false;
-  }
+  return root_of_file(path) == "CompositionPlaylist";
 }
 
-Package::Package(const std::string& location, const std::string& with) {
+Package::Package(const std::string& location, const std::string& with, bool needs_playlist) {
   std::error_code ignored;
   if (fs::is_directory(location, ignored)) {
     read_asset_map(location);
@@ -81,13 +89,14 @@ Package::Package(const std::string& location, const std::string& with) {
     const fs::path folder = fs::absolute(location).parent_path();
     if (is_package_folder(folder)) read_asset_map(folder);
   }
+  for (const auto& [id, path] : assets_) own_assets_.push_back(id);
   std::istringstream others(with);
   for (std::string other; std::getline(others, other, ':');) {
     if (!other.empty()) read_asset_map(other);
   }
-  if (!compositions_.empty()) return;
+  if (!compositions_.empty() || !needs_playlist) return;
   if (refusals_.empty()) throw NoPlaylistError(location);
-  fail(Fault::unsupported, refusals_.front());
+  fail(Fault::unsupported, refusals_.front().what());
 }
 
 void Package::read_asset_map(const fs::path& folder) {
@@ -120,7 +129,8 @@ void Package::add_playlist(const std::string& path) {
     if (document.root().name() == "CompositionPlaylist")
       compositions_.push_back(read_composition(document.root()));
   } catch (const Error& error) {
-    refusals_.push_back(concat("the playlist ", path, " cannot be used: ", error.what()));
+    refusals_.emplace_back(error.fault(),
+                           concat("the playlist ", path, " cannot be used: ", error.what()));
   }
 }
 
@@ -136,7 +146,7 @@ const Composition& Package::choose(const std::string& wanted) const {
   std::string list;
   for (const Composition& composition : compositions_)
     list += concat(list.empty() ? "" : "; ", composition.id.text(), " '", composition.title, '\'');
-  for (const std::string& refusal : refusals_) list += "; " + refusal;
+  for (const Error& refusal : refusals_) list += concat("; ", refusal.what());
   fail(Fault::unsupported,
        matches == 0 ? concat("no composition is called '", wanted, '\'')
                     : "there are several compositions",

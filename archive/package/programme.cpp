@@ -1,7 +1,6 @@
 #include "archive/package/programme.hpp"
 
 #include <set>
-#include <sstream>
 
 #include "archive/limits.hpp"
 #include "archive/mxf/programme.hpp"
@@ -32,14 +31,6 @@ struct PlayedTrack {
   std::optional<Cuts> cuts{};
 };
 
-StartTimecode timecode_of(const Composition& composition) {
-  Timecode code;
-  char separator = 0;
-  std::istringstream(composition.start_timecode) >> code.hours >> separator >> code.minutes >>
-      separator >> code.seconds >> separator >> code.frames;
-  return {code.is_time_of_day() ? code : Timecode{}, 0, composition.drops_frames};
-}
-
 std::vector<ProgrammeInfo::Chapter> chapters_of(const Composition& composition) {
   std::vector<ProgrammeInfo::Chapter> reels;
   auto marker = composition.markers.begin();
@@ -68,7 +59,7 @@ class CompositionProgramme final : public Programme {
     info_.id = composition_.id.text();
     info_.title = composition_.title;
     info_.rate = composition_.edit_rate;
-    info_.timecode = timecode_of(composition_);
+    info_.timecode = composition_.timecode();
     info_.chapters = chapters_of(composition_);
     open_tracks();
     if (!composition_.marker_damage.empty())

@@ -22,7 +22,9 @@ class Timeline final : public Track {
     info_.name = source.name;
     info_.kind = "composition";
     info_.expected_frames = range.count_of(composition_.frames());
+    info_.timecode = composition_.timecode();
     info_.frame_rate = composition_.edit_rate;
+    info_.states_rate = true;
   }
 
   [[nodiscard]] TrackInfo info() const override { return info_; }
@@ -87,6 +89,8 @@ class Timeline final : public Track {
   /// Gives an element of the piece its place in the composition.
   Element placed(Element element) {
     element.label = element.label.empty() ? reel_name() : concat(reel_name(), ", ", element.label);
+    element.file.clear();
+    element.offset.reset();
     if (auto& frames = element.frames) {
       frames = {frames->first + shift_, frames->last + shift_};
       next_frame_ = frames->last + 1;

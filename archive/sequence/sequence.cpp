@@ -170,12 +170,11 @@ FolderListing list_folder(const std::string& folder) {
   FolderListing listing;
   try {
     for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-      std::error_code ignored;  // A broken link is listed, and fails when it is read.
-      if (!entry.is_directory(ignored)) {
-        listing.files.push_back(entry.path().filename());
-      } else if (!entry.is_symlink(ignored)) {
-        listing.folders.push_back(entry.path().filename());
-      }
+      std::error_code ignored;
+      (entry.is_directory(ignored) ? listing.folders : listing.files)
+          .push_back(entry.path().filename());
+      if (entry.is_symlink(ignored) && !entry.exists(ignored))
+        listing.broken_links.push_back(entry.path().filename());
     }
   } catch (const fs::filesystem_error& error) {
     fail(Fault::unsupported, "cannot read ", folder, ": ", error.code().message());

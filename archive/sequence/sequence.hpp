@@ -57,8 +57,8 @@ std::vector<Sequence> group_sequences(const std::string& folder,
                                       const std::vector<std::string>& names);
 
 struct FolderListing {
-  /// Names, in no order. Links to folders are in neither list.
-  std::vector<std::string> files, folders;
+  /// Names, in no order. A link counts as what it leads to, and a broken one is also a file.
+  std::vector<std::string> files, folders, broken_links;
 };
 
 /// Throws Error.

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <sstream>
 
 #include "codec/base/error.hpp"
 
@@ -15,6 +17,15 @@ constexpr std::array kStandardRates{24U, 25U, 30U, 48U, 50U, 60U, 100U};
 Timecode Timecode::unpack(uint64_t digits) {
   const auto pair = [digits](unsigned unit) { return static_cast<unsigned>(digits / unit % 100); };
   return {pair(1000000), pair(10000), pair(100), pair(1)};
+}
+
+std::optional<Timecode> Timecode::parse(const std::string& text) {
+  Timecode code;
+  char separator = 0;
+  std::istringstream fields(text);
+  fields >> code.hours >> separator >> code.minutes >> separator >> code.seconds >> separator >>
+      code.frames;
+  return fields && fields.eof() && code.is_time_of_day() ? std::optional(code) : std::nullopt;
 }
 
 TimecodeScale::TimecodeScale(std::span<const Timecode> codes) {
@@ -58,6 +69,23 @@ std::string TimecodeScale::spell(uint64_t frame) const {
   const auto pair = [](unsigned value) { return concat(value / 10, value % 10); };
   return concat(pair(code.hours), ':', pair(code.minutes), ':', pair(code.seconds), ':',
                 pair(code.frames));
+}
+
+FilmTimecodes::FilmTimecodes(const StartTimecode& start, double rate)
+    : counted_(static_cast<unsigned>(std::max(std::lround(rate), 1L))),
+      drops_frames_(start.drops_frames && rate < counted_ && counted_ % 30 == 0),
+      scale_(counted_, drops_frames_) {
+  Timecode code = start.code;
+  // At high frame rates, a track's timecode may count pairs.
+  if (start.rate != 0)
+    code.frames = static_cast<unsigned>(uint64_t{code.frames} * counted_ / start.rate);
+  first_ = scale_.frame_of(code);
+}
+
+std::optional<uint64_t> FilmTimecodes::frame_of(const Timecode& code) const {
+  const uint64_t day = scale_.frame_of({.hours = 24});
+  const uint64_t frame = (scale_.frame_of(code) + day - first_ % day) % day;
+  return code_of(frame) == code ? std::optional(frame) : std::nullopt;
 }
 
 }  // namespace cudaintra::archive

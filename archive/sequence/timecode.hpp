@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -12,6 +13,9 @@ struct Timecode {
 
   /// From eight decimal digits.
   static Timecode unpack(uint64_t digits);
+  /// From "HH:MM:SS:FF", with any separators. Empty unless it is a time of day.
+  static std::optional<Timecode> parse(const std::string& text);
+  bool operator==(const Timecode&) const = default;
   [[nodiscard]] bool is_time_of_day() const { return hours < 24 && minutes < 60 && seconds < 60; }
 };
 
@@ -35,6 +39,9 @@ class TimecodeScale {
 
   /// Whether the codes reach the end of a second and the start of one, at a standard rate.
   [[nodiscard]] bool is_evident() const { return is_evident_; }
+  [[nodiscard]] StartTimecode start_at(uint64_t frame) const {
+    return {code_of(frame), rate_, dropped_ != 0};
+  }
   [[nodiscard]] uint64_t frame_of(const Timecode& code) const;
   [[nodiscard]] Timecode code_of(uint64_t frame) const;
   /// Such as "01:00:59:23".
@@ -45,6 +52,25 @@ class TimecodeScale {
   /// How many numbers are left out as a minute starts, but for every tenth.
   unsigned dropped_ = 0;
   bool passes_midnight_ = false, is_evident_ = false;
+};
+
+/// The timecode of each frame of a film.
+class FilmTimecodes {
+ public:
+  /// `rate` is in frames a second.
+  FilmTimecodes(const StartTimecode& start, double rate);
+
+  [[nodiscard]] bool drops_frames() const { return drops_frames_; }
+  [[nodiscard]] Timecode code_of(uint64_t frame) const { return scale_.code_of(first_ + frame); }
+  [[nodiscard]] std::string spell(uint64_t frame) const { return scale_.spell(first_ + frame); }
+  /// Empty if the film never shows it, within a day of its start.
+  [[nodiscard]] std::optional<uint64_t> frame_of(const Timecode& code) const;
+
+ private:
+  unsigned counted_;
+  bool drops_frames_;
+  TimecodeScale scale_;
+  uint64_t first_ = 0;
 };
 
 }  // namespace cudaintra::archive

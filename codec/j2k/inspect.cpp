@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 
 #include "codec/base/byte_reader.hpp"
@@ -5,6 +6,7 @@
 #include "codec/j2k/plan/census.hpp"
 #include "codec/j2k/plan/plan.hpp"
 #include "codec/j2k/plan/view.hpp"
+#include "codec/j2k/profile.hpp"
 #include "codec/j2k/syntax/boxes.hpp"
 #include "codec/j2k/syntax/markers.hpp"
 
@@ -47,8 +49,17 @@ Summary inspect(Bytes frame, const DecodeOptions& options) {
   const MainHeader header = read_main_header(boxes.codestream, options.max_pixels);
   Summary summary{image_of(header, options), boxes.wrapping, boxes.codestream,
                   header.size.capabilities};
+  summary.is_reversible = std::ranges::all_of(
+      header.coding.components, [](auto& component) { return component.coding.reversible; });
   read_jp2_header(boxes, summary.image);
   return summary;
+}
+
+bool has_eoc(Bytes codestream) {
+  if (ByteReader(codestream.last(2), "EOC").u16() == marker::kEoc) return true;
+  TileParts parts;
+  read_tile_parts(read_main_header(codestream, std::numeric_limits<uint64_t>::max()), parts);
+  return parts.is_complete;
 }
 
 std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
@@ -59,6 +70,7 @@ std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
   const CodingStyle& style = coding.components.front().coding;
   const char* transform = style.reversible ? "RCT" : "ICT";
   std::vector<std::pair<std::string, std::string>> facts{
+      {"profile", name_of_profile(header.size.capabilities)},
       {"tiles", concat(header.size.tiles_across, "x", header.size.tiles_down, " of ",
                        header.size.tile_width, "x", header.size.tile_height)},
       {"wavelet", style.reversible ? "5/3 (reversible)" : "9/7 (irreversible)"},

@@ -24,10 +24,15 @@ struct Summary {
   Bytes codestream;
   /// Rsiz.
   uint16_t capabilities = 0;
+  /// Every component of the main header has the 5/3 wavelet.
+  bool is_reversible = false;
 };
 
 /// Reads the boxes and the main header of one frame, in microseconds. Throws Error.
 Summary inspect(Bytes frame, const DecodeOptions& options = {});
+
+/// Whether EOC follows the last tile-part of a codestream that `inspect` has accepted.
+bool has_eoc(Bytes codestream);
 
 /// The main header's coding parameters, as names and values for people to read. Throws Error.
 Facts describe(Bytes frame);

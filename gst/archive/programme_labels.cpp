@@ -1,7 +1,5 @@
 #include "gst/archive/programme_labels.hpp"
 
-#include <cmath>
-
 #include "archive/limits.hpp"
 #include "archive/sequence/names.hpp"
 
@@ -64,18 +62,12 @@ Ref<GstToc> table_of_contents(const archive::ProgrammeInfo& info) {
 void add_timecode(GstBuffer* buffer, const archive::ProgrammeInfo& info, uint64_t frame) {
   const FrameRate rate = rate_of(info);
   if (info.rate.value() < 1 || info.rate.value() > archive::kMaxTimecodeRate) return;
-  const auto counted = static_cast<unsigned>(std::lround(info.rate.value()));
-  const bool drops = info.timecode.drops_frames && rate.seconds == 1001 && counted % 30 == 0;
-  const archive::TimecodeScale scale(counted, drops);
-  archive::Timecode start = info.timecode.code;
-  // At high frame rates, a track's timecode may count pairs.
-  if (info.timecode.rate != 0) start.frames = start.frames * counted / info.timecode.rate;
-  const archive::Timecode code = scale.code_of(scale.frame_of(start) + frame);
-
+  const archive::FilmTimecodes timecodes(info.timecode, info.rate.value());
+  const archive::Timecode code = timecodes.code_of(frame);
   const bool is_interlaced = info.picture->has_field_codestreams() ||
                              info.picture->structure == archive::FrameStructure::interlaced;
   const auto flags = static_cast<GstVideoTimeCodeFlags>(
-      (drops ? GST_VIDEO_TIME_CODE_FLAGS_DROP_FRAME : 0) |
+      (timecodes.drops_frames() ? GST_VIDEO_TIME_CODE_FLAGS_DROP_FRAME : 0) |
       (is_interlaced ? GST_VIDEO_TIME_CODE_FLAGS_INTERLACED : 0));
   GstVideoTimeCode timecode{};
   gst_video_time_code_init(&timecode, rate.frames, rate.seconds, nullptr, flags, code.hours,

@@ -50,7 +50,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--also", action="append", default=[], choices=VARIANTS, help="time ours again, thus")
     add("--films", action="store_true", help="also time playing and verifying 15 GB of files")
     add("--film-frames", type=positive, metavar="N", help="of another length")
-    add("--framemd5", action="store_true", help="with --films: also time that, beside MD5 alone")
+    add("--framemd5", action="store_true", help="with --films: also time checksums, beside hashing")
     add("--package", action="store_true", help="also time a DCP; with --playback, play one")
     add("--playback", action="store_true", help="play in playbin3 instead; default: dcp-4k")
     add("--peers", choices=["all", "gpu", "cpu", "none"], default="all")

@@ -1,5 +1,6 @@
 """Times whole commands on a film in the page cache, as an MXF file and as a folder of frames."""
 
+import base64
 import hashlib
 import os
 import shutil
@@ -7,6 +8,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,6 +45,31 @@ def write_film(folder: Path, frames: list[Path], length: int) -> Path:
         folder,
     )
     return folder
+
+
+def write_package(film: Path) -> float:
+    """Wraps film.mxf in a package with its hash. Returns the seconds that SHA-1 took on one core."""
+    (film / "package").mkdir()
+    os.link(film / "film.mxf", film / "package/film.mxf")
+    with (film / "film.mxf").open("rb") as file:
+        # A package's UMID, under its tag and length, ends in the asset's id.
+        asset = uuid.UUID(bytes=file.read(1 << 16).partition(b"\x44\x01\x00\x20")[2][16:32]).urn
+        file.seek(0)
+        start = time.perf_counter()
+        digest = hashlib.file_digest(file, "sha1").digest()
+        seconds = time.perf_counter() - start
+    assets = "".join(
+        f"<Asset><Id>{name}</Id><ChunkList><Chunk><Path>{path}</Path></Chunk></ChunkList></Asset>"
+        for name, path in [(asset, "film.mxf"), (uuid.UUID(int=1).urn, "pkl.xml")]
+    )
+    (film / "package/ASSETMAP.xml").write_text(
+        f"<AssetMap><AssetList>{assets}</AssetList></AssetMap>"
+    )
+    (film / "package/pkl.xml").write_text(
+        f"<PackingList><AssetList><Asset><Id>{asset}</Id>"
+        f"<Hash>{base64.b64encode(digest).decode()}</Hash></Asset></AssetList></PackingList>"
+    )
+    return seconds
 
 
 def md5_rate(frame_bytes: int) -> float:
@@ -104,17 +131,22 @@ class FilmTimer:
         commands |= {"verify_mxf": self.verify("film.mxf"), "verify_folder": self.verify("frames")}
         if with_md5:
             commands["framemd5"] = self.verify("--framemd5 sums film.mxf")
+            commands["verify_package"] = self.verify("--strict package")
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             film = write_film(Path(folder, "whole"), frames, length)
             still = write_film(Path(folder, "one"), frames, 1)
             os.sync()
+            rates = {}
+            if with_md5:
+                write_package(still)
+                rates["sha1"] = length / write_package(film)
             for source in sources.values():
                 self.check_pixels(film, source)
 
             def seconds(command: str, place: Path) -> float:
                 return statistics.median(run(command, place) for _ in range(self.runs))
 
-            return {
+            return rates | {
                 name: (length - 1) / max(seconds(command, film) - seconds(command, still), 1e-3)
                 for name, command in commands.items()
             }

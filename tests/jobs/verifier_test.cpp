@@ -11,8 +11,10 @@ Data verify(const TempFolder& folder) {
   jobs::Processor processor(jobs::Processor::Choice::cpu, 0, {});
   jobs::Report report;
   jobs::FrameMd5File checksums(folder / "sums", false);
-  jobs::Verifier(processor, report, &checksums).run(archive::find_tracks(folder / ""), {});
-  checksums.close();
+  jobs::Inventory inventory({folder / ""}, {}, {});
+  const std::atomic<bool> stop = false;
+  jobs::Verifier(processor, inventory, report, &checksums, stop).run();
+  checksums.close(true);
   EXPECT_TRUE(report.has_passed());
   EXPECT_EQ(report.frames(), 20U);
   return read_file(folder / "sums");

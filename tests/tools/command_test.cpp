@@ -1,5 +1,5 @@
-// Runs the real `cudaintra` program.
-#include <gtest/gtest.h>
+#include "tests/tools/command.hpp"
+
 #include <sys/resource.h>
 
 #include <pty.h>
@@ -15,34 +15,15 @@
 #include "tests/support/jxrlib.hpp"
 #include "tests/support/needs.hpp"
 #include "tests/support/openjpeg.hpp"
-#include "tests/support/process.hpp"
 #include "tests/support/samples.hpp"
 
 namespace cudaintra::test {
 namespace {
 
-using Words = std::vector<std::string>;
-
-ProgramResult cudaintra(Words words) {
-  words.insert(words.begin(), CUDAINTRA_COMMAND);
-  return run_program(words);
-}
-
 /// As on a machine with no GPU, whatever this one has.
 ProgramResult cudaintra_without_gpu(Words words) {
   words.insert(words.begin(), {"env", "CUDA_VISIBLE_DEVICES=", CUDAINTRA_COMMAND});
   return run_program(words);
-}
-
-testing::AssertionResult has(const std::string& text, const std::string& part) {
-  if (text.find(part) != std::string::npos) return testing::AssertionSuccess();
-  return testing::AssertionFailure() << "no '" << part << "' in:\n" << text;
-}
-
-void expect_failure(const ProgramResult& result, int exit_code, const std::string& cause) {
-  EXPECT_EQ(result.exit_code, exit_code) << cause;
-  EXPECT_TRUE(has(result.err, cause));
-  EXPECT_EQ(result.out, "");
 }
 
 class Command : public testing::Test {
@@ -86,7 +67,9 @@ TEST_F(Command, RefusesBadArguments) {
       {{"info", "a", "b"}, "unexpected argument b"},
       {{"info", "--reduce=1", "a"}, "unknown option --reduce"},
       {{"decode", "a"}, "OUT is missing"},
-      {{"decode", "a", "b.png"}, "must end in .pgx"},
+      {{"decode", "a", "b.bmp"}, "must end in .png, .tif, .pgx or .raw"},
+      {{"decode", "a", "b.png", "--color-conversion=x"}, "auto or none"},
+      {{"verify", "--profile=x", "a"}, "dci or imf"},
       {{"decode", "a", "b.pgx", "--reduce"}, "--reduce needs a value"},
       {{"decode", "--reduce", "-1", "a", "b.pgx"}, "not '-1'"},
       {{"decode", "--reduce=1x", "a", "b.pgx"}, "not '1x'"},
@@ -346,8 +329,7 @@ TEST_F(Archive, VerifyPassesEveryKindOfSoundInput) {
   const ProgramResult result = cudaintra({"verify", path("all"), path("joined.bin")});
   EXPECT_EQ(result.exit_code, 0);
   const size_t files = mxf_layouts().size();
-  EXPECT_TRUE(result.out.starts_with(concat("OK: ", 4003 + 5 * files, " frames in ", 3 + files)))
-      << result.out;
+  EXPECT_TRUE(has(result.out, concat("\nOK: ", 4003 + 5 * files, " frames in ", 3 + files)));
   EXPECT_EQ(result.err, "");
 }
 
@@ -461,7 +443,7 @@ TEST_F(Archive, VerifyReportsAsJson) {
             "\n");
 }
 
-// Version 1 of the report, as the first release printed it.
+// Up to the end of the tracks, this is version 1 of the report, as the first release printed it.
 TEST_F(Archive, TheJsonReportKeepsItsLayout) {
   const Data frame = opj_encode(make_picture({}, 1));
   for (const char* name : {"r/f1.j2c", "r/f4.j2c", "r/lone.j2k"}) write(name, frame);
@@ -482,7 +464,13 @@ TEST_F(Archive, TheJsonReportKeepsItsLayout) {
     ]},
     {"path": ")",
              path("r"), R"(/lone.j2k", "kind": "file", "frames": 1, "bad_frames": 0, "problems": []}
-  ]
+  ],
+  "checksums": 0,
+  "undecoded_frames": 0,
+  "notes": [
+    "nothing holds a checksum for these frames, so a change that still decodes would not show"
+  ],
+  "complete": true
 }
 )"));
 }

@@ -69,7 +69,19 @@ bool PacketReader::read(const TileData& data, const CodingParameters& coding, Ti
     wanted -= precinct.is_wanted ? 1 : 0;
     return true;
   });
+  if (has_all) check_nothing_is_left();
   return has_all || wanted == 0;
+}
+
+// Some writers pad a tile-part, or count the EOC into it.
+void PacketReader::check_nothing_is_left() const {
+  constexpr size_t kMarkerBytes = 2;
+  const auto is_padding = [](Bytes rest) {
+    return rest.size() <= kMarkerBytes ||
+           std::ranges::count(rest, rest.front()) == std::ssize(rest);
+  };
+  if (!is_padding(body_) || !std::ranges::all_of(bodies_, is_padding))
+    fail(Fault::damaged, "its packets end before its data does");
 }
 
 bool PacketReader::read_packet(const Precinct& precinct) {

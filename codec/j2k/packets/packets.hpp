@@ -43,6 +43,7 @@ class PacketReader {
   };
 
   bool read_packet(const Precinct& precinct);
+  void check_nothing_is_left() const;
   void read_header(Bytes& source, const Precinct& precinct);
   void read_grid(HeaderBits& bits, const Precinct& precinct, const BlockGrid& grid);
   void include_block(BlockState& state, int zero_planes, uint8_t style, const BlockGrid& grid);

@@ -3,6 +3,7 @@
 #include <cassert>
 
 #include "codec/j2k/packets/packets.hpp"
+#include "codec/j2k/packets/zeros.hpp"
 #include "codec/j2k/plan/census.hpp"
 #include "codec/j2k/plan/preconditions.hpp"
 #include "codec/j2k/plan/view.hpp"
@@ -99,6 +100,7 @@ class Planner {
     const auto note = [&](const char* cause) {
       if (plan_->damage.empty()) plan_->damage = concat("tile ", index, ": ", cause);
     };
+    const size_t first_chunk = plan_->chunks.size();
     try {
       // A codestream that was cut between packets and closed again is whole, only coarser.
       const bool has_all = packets_.read(data, coding_, tile_, *plan_);
@@ -107,6 +109,10 @@ class Planner {
       if (error.fault() != Fault::damaged) throw;
       note(error.what());
     }
+    const std::span blocks = std::span(plan_->blocks).subspan(tile_.first_block);
+    const std::string zeros =
+        find_zeroed_data({data, coding_, plan_->codestream, blocks, plan_->chunks, first_chunk});
+    if (!zeros.empty()) note(zeros.c_str());
   }
 
   /// Bit n is set if an index needs more than 16 bits in any component's level n from the finest.

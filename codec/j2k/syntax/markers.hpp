@@ -10,6 +10,7 @@ inline constexpr uint16_t kCap = 0xFF50;
 inline constexpr uint16_t kSiz = 0xFF51;
 inline constexpr uint16_t kCod = 0xFF52;
 inline constexpr uint16_t kCoc = 0xFF53;
+inline constexpr uint16_t kTlm = 0xFF55;
 inline constexpr uint16_t kCpf = 0xFF59;
 inline constexpr uint16_t kQcd = 0xFF5C;
 inline constexpr uint16_t kQcc = 0xFF5D;

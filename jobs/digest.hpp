@@ -9,10 +9,10 @@
 
 namespace cudaintra::jobs {
 
-/// RFC 1321's digest.
-class Md5 {
+class Digest {
  public:
-  Md5();
+  /// By OpenSSL's name, such as "MD5" or "SHA-1". Throws std::runtime_error if there is none.
+  explicit Digest(const std::string& algorithm);
   void add(Bytes part);
   /// In lower-case hexadecimal.
   std::string finish();

@@ -1,0 +1,128 @@
+#include "codec/j2k/packets/zeros.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "codec/base/error.hpp"
+
+namespace cudaintra::j2k {
+namespace {
+
+/// Test patterns do give runs of zeros, but of some hundred bytes for each bit-plane of a block.
+constexpr size_t kSectorBytes = 4096;
+/// An MQ segment ends in ones, unless it was truncated.
+constexpr size_t kTailBytes = 8;
+
+/// Offsets in the codestream.
+struct Run {
+  size_t begin = 0, end = 0;
+};
+
+class ZeroSearch {
+ public:
+  explicit ZeroSearch(const TileContents& tile)
+      : tile_(tile), bytes_(tile.codestream), chunks_(tile.chunks.subspan(tile.first_chunk)) {}
+
+  /// Reads a word in every half sector, so it costs little beside the packet headers.
+  [[nodiscard]] std::optional<Run> find_sector(Bytes body) const {
+    const size_t begin = body.data() - bytes_.data();
+    const size_t end =
+        std::min<size_t>(begin + body.size(), chunks_.back().offset + chunks_.back().length);
+    for (size_t at = begin; at + sizeof(uint64_t) <= end; at += kSectorBytes / 2) {
+      if (load<uint64_t>(&bytes_[at]) != 0) continue;
+      const Run run = run_around(at, {begin, begin + body.size()});
+      if (run.end - run.begin >= kSectorBytes && coded_bytes(run) >= kSectorBytes / 2 &&
+          !is_flat_ht_block(run))
+        return run;
+      at = run.end;
+    }
+    return std::nullopt;
+  }
+
+  /// Zeros from within the last segment to the end of its tile-part.
+  [[nodiscard]] std::optional<Run> find_tail() const {
+    const Bytes body = tile_.data.bodies.back();
+    const size_t begin = body.data() - bytes_.data(), end = begin + body.size();
+    if (body.empty() || body.back() != 0) return std::nullopt;
+    const Run run = run_around(end - 1, {begin, end});
+    const bool takes_eoc = bytes_.size() >= end + 2 && bytes_[end] == 0 && bytes_[end + 1] == 0;
+    if (takes_eoc) return end - run.begin >= kTailBytes ? std::optional(run) : std::nullopt;
+    return coded_bytes(run) >= kTailBytes && !starts_in_raw_bits(run) ? std::optional(run)
+                                                                      : std::nullopt;
+  }
+
+  [[nodiscard]] bool has_chunks() const { return !chunks_.empty(); }
+
+ private:
+  [[nodiscard]] Run run_around(size_t at, Run bounds) const {
+    Run run{at, at};
+    while (run.begin > bounds.begin && bytes_[run.begin - 1] == 0) --run.begin;
+    while (run.end < bounds.end && bytes_[run.end] == 0) ++run.end;
+    return run;
+  }
+
+  /// A tile's chunks are in the order of the codestream.
+  [[nodiscard]] std::span<const Chunk> chunks_from(size_t offset) const {
+    const auto end_of = [](const Chunk& chunk) { return size_t{chunk.offset} + chunk.length; };
+    return {std::ranges::upper_bound(chunks_, offset, {}, end_of), chunks_.end()};
+  }
+
+  /// Empty packets and padding are zeros too, but no block's.
+  [[nodiscard]] size_t coded_bytes(Run run) const {
+    size_t bytes = 0;
+    for (const Chunk& chunk : chunks_from(run.begin)) {
+      if (chunk.offset >= run.end) break;
+      bytes += std::min<size_t>(chunk.offset + chunk.length, run.end) -
+               std::max<size_t>(chunk.offset, run.begin);
+    }
+    return bytes;
+  }
+
+  /// Some values have a MagSgn code of only zeros. That stream then ends where the run does.
+  [[nodiscard]] bool is_flat_ht_block(Run run) const {
+    const Chunk& chunk = chunks_from(run.begin).front();
+    const size_t end = size_t{chunk.offset} + chunk.length;
+    if (run.begin < chunk.offset || run.end + 2 > end) return false;
+    const size_t suffix = size_t{bytes_[end - 1]} << 4 | (bytes_[end - 2] & 15);
+    return suffix <= chunk.length && run.end + suffix + 2 >= end && run.end + suffix <= end + 2;
+  }
+
+  /// Bypassed passes and HT's refinement passes hold plain bits, which may well be zero.
+  [[nodiscard]] bool starts_in_raw_bits(Run run) const {
+    if (chunks_from(run.begin).size() > 2) return false;
+    const bool has_bypass = std::ranges::any_of(tile_.coding.components, [](auto& component) {
+      return (component.coding.block_style & block_style::kBypass) != 0;
+    });
+    const auto wanted =
+        static_cast<uint32_t>(&chunks_from(run.begin).front() - tile_.chunks.data());
+    for (const CodeBlock& block : tile_.blocks) {
+      for (uint32_t index = block.first_chunk; index != kNoChunk;
+           index = tile_.chunks[index].next) {
+        if (index == wanted)
+          return index != block.first_chunk &&
+                 (block.is_ht || (has_bypass && tile_.chunks[index].starts_segment));
+      }
+    }
+    return false;
+  }
+
+  const TileContents& tile_;
+  Bytes bytes_;
+  std::span<const Chunk> chunks_;
+};
+
+}  // namespace
+
+std::string find_zeroed_data(const TileContents& tile) {
+  const ZeroSearch search(tile);
+  if (!search.has_chunks()) return "";
+  std::optional<Run> run = search.find_tail();
+  for (const Bytes body : tile.data.bodies) {
+    if (!run) run = search.find_sector(body);
+  }
+  return run ? concat(run->end - run->begin, " bytes of its coded data are zeros, from byte ",
+                      run->begin)
+             : "";
+}
+
+}  // namespace cudaintra::j2k

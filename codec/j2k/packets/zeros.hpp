@@ -1,0 +1,23 @@
+// A lost sector or an unfinished copy leaves zeros, which still decode: JPEG 2000 has no checksum.
+#pragma once
+
+#include "codec/j2k/plan/plan.hpp"
+#include "codec/j2k/syntax/codestream.hpp"
+
+namespace cudaintra::j2k {
+
+/// What the packets of one tile have been read into.
+struct TileContents {
+  const TileData& data;
+  const CodingParameters& coding;
+  Bytes codestream;
+  std::span<const CodeBlock> blocks;
+  /// All of the plan's, of which the tile's start at `first_chunk`.
+  std::span<const Chunk> chunks;
+  size_t first_chunk = 0;
+};
+
+/// Empty unless a stretch of coded data is zeros where no coder would write them.
+std::string find_zeroed_data(const TileContents& tile);
+
+}  // namespace cudaintra::j2k

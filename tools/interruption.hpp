@@ -1,0 +1,12 @@
+#pragma once
+
+#include <atomic>
+
+namespace cudaintra::tool {
+
+/// From now on the first SIGINT or SIGTERM sets the flag, and a second one ends the process.
+const std::atomic<bool>& catch_interruption();
+/// What a shell gives for that signal, or zero if none has come.
+int interrupted_status();
+
+}  // namespace cudaintra::tool
