@@ -137,7 +137,8 @@ class MxfFileTrack final : public Track {
       Element& element = queue_.emplace_back(Element{FrameRange{next_, next_}, i, label(i)});
       element.is_missing = extent.size == 0;
       if (has_lost ? element.is_missing : i == 0) element.damage = frame->damage;
-      if (!reader_.cipher()) element.offset = extent.offset;
+      element.offset = extent.offset;
+      element.is_encrypted = reader_.cipher() != nullptr;
       if (!element.is_missing)
         element.load = [file = file_, cipher = reader_.cipher(), extent](HostPool& pool) {
           return in_the_clear(file->load_whole(extent, pool), cipher);

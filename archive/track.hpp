@@ -111,8 +111,10 @@ struct Element {
   bool is_missing = false;
   /// The path of a file that is only this element.
   std::string file{};
-  /// Set if `load` gives the bytes of the track's file from there on, as they are stored.
+  /// Where it starts in the track's file, if the track is one.
   std::optional<uint64_t> offset{};
+  /// Otherwise `load` gives the bytes from there on as they are stored.
+  bool is_encrypted = false;
 };
 
 class Track {

@@ -181,7 +181,9 @@ Verifier::Entries Verifier::read_element(const archive::Element& element,
     entries[0].note(error);
     return entries;
   }
-  if (element.offset) entries[0].part.emplace(*element.offset, *blob);
+  // What was decrypted is read again for the hash, while it is still cached.
+  if (element.offset)
+    entries[0].part.emplace(*element.offset, element.is_encrypted ? archive::Blob() : *blob);
   if (!blob->damage.empty()) entries[0].note(Problem::Kind::damaged, blob->damage);
   if (blob->damage.empty() || blob->size > 0) add_codestreams(blob, element, track, entries);
   return entries;

@@ -11,5 +11,6 @@ inline constexpr int kFailed = 1, kMisused = 2;
 int run_info(Words words);
 int run_decode(Words words);
 int run_verify(Words words);
+int run_transcode(Words words);
 
 }  // namespace cudaintra::tool

@@ -44,6 +44,13 @@ constexpr std::array kSubcommands = {
                "    --frames A-B     only frames A to B of each track, counted from 0\n"
                "    --backend, --device  as for decode\n",
                run_verify},
+    Subcommand{"transcode", "[OPTION...] IN OUT",
+               "    Recodes classic JPEG 2000 as HTJ2K that decodes to the same pixels.\n"
+               "    OUT is a .j2c or .jph file, or a folder. The same command resumes a run.\n"
+               "    --no-check  do not decode each result and compare it with its source\n"
+               "    --frames    as for verify\n"
+               "    --backend, --device  where to decode for that check\n",
+               run_transcode},
 };
 
 void print_help() {

@@ -7,7 +7,7 @@ arguments_lib = static_library('arguments', 'arguments.cpp',
 
 subcommands_lib = static_library('subcommands',
   'decode.cpp', 'facts.cpp', 'info.cpp', 'interruption.cpp', 'main.cpp', 'options.cpp',
-  'package_info.cpp', 'progress_bar.cpp', 'report_printer.cpp', 'verify.cpp',
+  'package_info.cpp', 'progress_bar.cpp', 'report_printer.cpp', 'transcode.cpp', 'verify.cpp',
   have_gstreamer ? 'movie_track.cpp' : 'no_movie_track.cpp',
   cpp_args: '-DCUDAINTRA_VERSION="@0@"'.format(meson.project_version()),
   cpp_pch: standard_pch,

@@ -18,6 +18,7 @@ class ReportPrinter final : public jobs::Report {
   ReportPrinter(Style style, size_t track_count)
       : Report(style.is_strict), style_(style), track_count_(track_count) {}
 
+  void clear_progress() { progress_.clear(); }
   void finish(const std::string& processor);
 
  private:

@@ -18,11 +18,18 @@ bool is_cinema(uint16_t capabilities) {
   return capabilities >= 3 && capabilities <= 6;
 }
 
+/// T.814 A.6: the first word is one more than the Rsiz of the classic stream that this one matches.
+std::optional<uint16_t> corresponding_profile(const MainHeader& header) {
+  const auto cpf = std::ranges::find(header.segments, marker::kCpf, &MarkerSegment::marker);
+  if (cpf == header.segments.end() || cpf->body.size() < 2) return std::nullopt;
+  return ByteReader(cpf->body, "CPF").u16() - 1;
+}
+
 ImageInfo image_of(const MainHeader& header, const DecodeOptions& options) {
   const Census census(header);
   ImageInfo image = view_of(header, options);
   image.has_component_transform = header.coding.component_transform;
-  image.is_cinema = is_cinema(header.size.capabilities);
+  image.is_cinema = is_cinema(corresponding_profile(header).value_or(header.size.capabilities));
   return image;
 }
 
@@ -82,12 +89,8 @@ std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
       {"code-blocks", concat(1 << style.log_block_width, "x", 1 << style.log_block_height)},
       {"block style", describe_block_style(style.block_style)},
   };
-  for (const auto& [code, body] : header.segments) {
-    // T.814 A.6: the first word is one more than the Rsiz of the classic stream that this one
-    // matches.
-    if (code == marker::kCpf)
-      facts.emplace_back("corresponding profile", concat(ByteReader(body, "CPF").u16() - 1));
-  }
+  if (const auto profile = corresponding_profile(header))
+    facts.emplace_back("corresponding profile", concat(*profile));
   return facts;
 }
 

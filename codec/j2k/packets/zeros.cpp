@@ -47,8 +47,10 @@ class ZeroSearch {
     const Run run = run_around(end - 1, {begin, end});
     const bool takes_eoc = bytes_.size() >= end + 2 && bytes_[end] == 0 && bytes_[end + 1] == 0;
     if (takes_eoc) return end - run.begin >= kTailBytes ? std::optional(run) : std::nullopt;
-    return coded_bytes(run) >= kTailBytes && !starts_in_raw_bits(run) ? std::optional(run)
-                                                                      : std::nullopt;
+    // An HT cleanup segment may itself end in one zero.
+    return coded_bytes(run) >= kTailBytes && !starts_in_raw_bits({run.begin + 1, run.end})
+               ? std::optional(run)
+               : std::nullopt;
   }
 
   [[nodiscard]] bool has_chunks() const { return !chunks_.empty(); }

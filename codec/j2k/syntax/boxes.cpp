@@ -139,6 +139,18 @@ void read_channel_definitions(Bytes contents, ImageInfo& image) {
 
 }  // namespace
 
+Bytes boxes_after_codestream(Bytes file, const Boxes& boxes) {
+  const Bytes rest = file.subspan(boxes.outer.size());
+  ByteReader reader(rest, "a JP2 box");
+  uint64_t length = reader.u32();
+  reader.take(4);
+  if (length == 1) length = reader.number(8);
+  // Some writers pad the codestream within its box.
+  const bool ends_well = length >= 10 && length <= rest.size() &&
+                         (has_at(rest, length - 2, "\xFF\xD9"sv) || rest[length - 1] == 0);
+  return ends_well ? rest.subspan(length) : Bytes();
+}
+
 Boxes unwrap(Bytes frame) {
   if (frame.empty()) fail(Fault::damaged, "the frame is empty");
   if (has_codestream_at(frame, 0)) return {Wrapping::codestream, frame, {}};

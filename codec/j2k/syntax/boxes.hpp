@@ -17,6 +17,9 @@ struct Boxes {
 /// Tells the wrapping from the bytes.
 Boxes unwrap(Bytes frame);
 
+/// Of a JP2 file. Empty if its codestream box has no length that can be trusted.
+Bytes boxes_after_codestream(Bytes file, const Boxes& boxes);
+
 /// Adds the colour space and channels of a JP2 header box to an image that has its components.
 void read_jp2_header(const Boxes& boxes, ImageInfo& image);
 

@@ -1,0 +1,210 @@
+#include "jobs/transcoder.hpp"
+
+#include <iomanip>
+
+#include "archive/sequence/sequence.hpp"
+#include "codec/codecs.hpp"
+#include "codec/engine/host.hpp"
+#include "codec/j2k/encode/jph.hpp"
+#include "codec/j2k/encode/transcode.hpp"
+#include "jobs/digest.hpp"
+#include "jobs/files.hpp"
+#include "jobs/still.hpp"
+
+namespace cudaintra::jobs {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool names_a_frame(const std::string& path) {
+  return archive::is_frame_name(fs::path(path).filename().string());
+}
+
+bool lies_within(const fs::path& path, const fs::path& folder) {
+  const std::string inner = fs::weakly_canonical(fs::absolute(path)) / "";
+  return inner.starts_with((fs::weakly_canonical(fs::absolute(folder)) / "").string());
+}
+
+/// Up to two. What cannot be read is left for its track to report.
+unsigned count_frames(const archive::TrackSource& source, archive::FrameRange range) try {
+  const auto track = archive::open_track(source, range);
+  unsigned count = 0;
+  for (auto element = track->next(); element && count < 2; element = track->next())
+    count += element->frames ? 1 : 0;
+  return count;
+} catch (const std::runtime_error&) {
+  return 0;
+}
+
+std::vector<archive::TrackSource> find_sources(const std::string& input,
+                                               const archive::Access& access) {
+  if (archive::is_package(input, access))
+    return {{.name = input, .is_composition = true, .access = access}};
+  std::vector<archive::TrackSource> tracks = archive::find_tracks(input, access);
+  // A still is read whole, since boxes may follow its codestream.
+  if (fs::is_regular_file(input) && !archive::is_mxf_file(input) &&
+      count_frames(tracks[0], {}) == 1) {
+    const fs::path path = input;
+    tracks[0].sequence = {
+        .folder = path.parent_path(), .pattern = path.filename(), .files = {{0, path.filename()}}};
+  }
+  return tracks;
+}
+
+fs::path with_suffix(const fs::path& path, const char* suffix) {
+  return path.parent_path() / concat(path.stem().string(), suffix, path.extension().string());
+}
+
+bool was_made_from(Bytes file, const std::string& comment) try {
+  return j2k::has_comment(file, comment) && j2k::kCodec.find_damage(file, {}).empty();
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
+
+Transcoder::Transcoder(Processor& processor, Options options, Report& report)
+    : processor_(processor),
+      options_(std::move(options)),
+      report_(report),
+      writes_one_file_(names_a_frame(options_.output) && !fs::is_directory(options_.output)),
+      workers_(available_cores(), processor.log()) {
+  const std::string &input = options_.input, &output = options_.output;
+  if (archive::has_extension(output, ".mxf") || archive::has_extension(output, ".jp2"))
+    throw std::runtime_error(output + " must be a .j2c or .jph file, or a folder");
+  if (fs::is_directory(input) && !writes_one_file_ && lies_within(output, input))
+    throw std::runtime_error(concat(output, " must lie outside ", input));
+  tracks_ = find_sources(input, options_.access);
+  if (writes_one_file_ && (tracks_.size() > 1 || count_frames(tracks_.front(), options_.range) > 1))
+    throw std::runtime_error(
+        concat(input, " has several pictures, so the output must be a folder"));
+}
+
+Transcoder::Totals Transcoder::run(const std::atomic<bool>& stop) {
+  for (const archive::TrackSource& source : tracks_) {
+    if (!stop) run_track(source, stop);
+  }
+  return totals_;
+}
+
+void Transcoder::run_track(const archive::TrackSource& source, const std::atomic<bool>& stop) {
+  std::unique_ptr<archive::Track> track;
+  std::optional<Problem> failure;
+  const auto attempt = [&failure](const auto& step) {
+    try {
+      step();
+    } catch (const std::runtime_error& error) {
+      failure = {kind_of(error), std::nullopt, "", error.what()};
+    }
+  };
+  attempt([&] { track = archive::open_track(source, options_.range); });
+  const archive::TrackInfo info = track ? track->info() : archive::TrackInfo{source.name};
+  elements_per_frame_ = info.elements_per_frame;
+  report_.start_track(info);
+  std::deque<Pending> pending;
+  while (!failure && !stop) {
+    std::optional<archive::Element> element;
+    attempt([&] { element = track->next(); });
+    if (!element) break;
+    Pending& next = pending.emplace_back(Pending{*element});
+    if (element->load && element->damage.empty())
+      next.pieces = workers_.submit(
+          [this, found = *element, path = path_of(source, *element), is_stereo = !info.has_fields] {
+            return recode(found, path, is_stereo);
+          });
+    for (; pending.size() > available_cores(); pending.pop_front()) conclude(pending.front());
+  }
+  for (Pending& rest : pending) conclude(rest);
+  if (failure) report_.add(*failure);
+}
+
+fs::path Transcoder::path_of(const archive::TrackSource& source,
+                             const archive::Element& element) const {
+  if (writes_one_file_) return options_.output;
+  const bool keeps_folders = !source.is_composition && fs::is_directory(options_.input);
+  const auto moved = [&](const fs::path& path) {
+    return options_.output /
+           (keeps_folders ? path.lexically_relative(options_.input) : path.filename());
+  };
+  if (!element.file.empty()) {
+    fs::path path = moved(element.file);
+    const bool is_boxed = archive::has_extension(element.file, ".jp2") ||
+                          archive::has_extension(element.file, ".jpf") ||
+                          archive::has_extension(element.file, ".jpx");
+    return is_boxed ? path.replace_extension(".jph") : path;
+  }
+  const fs::path folder =
+      keeps_folders ? moved(source.name).replace_extension() : fs::path(options_.output);
+  return folder / concat(std::setfill('0'), std::setw(6), element.frames->first, ".j2c");
+}
+
+std::vector<Transcoder::Piece> Transcoder::recode(const archive::Element& element,
+                                                  const fs::path& path, bool is_stereo) const {
+  const archive::Blob blob = element.load(*std::make_shared<HostPool>());
+  if (!blob.damage.empty()) fail(Fault::damaged, blob.damage);
+  if (&codec_of(blob.bytes()) != &j2k::kCodec)
+    fail(Fault::unsupported, "only JPEG 2000 can be recoded");
+  const std::vector<Bytes> codestreams = archive::codestreams_in(blob.bytes());
+  std::vector<Piece> pieces;
+  for (const Bytes source : codestreams) {
+    Piece& piece = pieces.emplace_back(Piece{path, {source.begin(), source.end()}});
+    const bool is_first = element.index_in_frame + pieces.size() == 1;
+    if (codestreams.size() > 1 || (elements_per_frame_ > 1 && !is_stereo)) {
+      piece.path = with_suffix(path, is_first ? "_first" : "_second");
+    } else if (elements_per_frame_ > 1) {
+      piece.path = with_suffix(path, is_first ? "_left" : "_right");
+    }
+    const std::string comment = "Recoded from MD5 " + md5(source);
+    piece.is_done = fs::is_regular_file(piece.path);
+    piece.result = piece.is_done ? read_file(piece.path) : j2k::transcode(source, comment);
+    if (piece.is_done && !was_made_from(piece.result, comment))
+      throw std::runtime_error(
+          concat("will not overwrite ", piece.path.string(), ", which is no whole copy of it"));
+    if (!piece.is_done && archive::has_extension(piece.path.string(), ".jph"))
+      piece.result = j2k::make_jph(piece.result, source);
+  }
+  return pieces;
+}
+
+void Transcoder::conclude(Pending& pending) {
+  const archive::Element& element = pending.element;
+  if (element.frames) report_.count(*element.frames);
+  if (!pending.pieces.valid())
+    return report_.add({element.is_missing ? Problem::Kind::missing : Problem::Kind::damaged,
+                        element.frames, element.label, element.damage});
+  if (options_.checks && !stream_) stream_ = processor_.open_stream(j2k::kCodec).frames;
+  std::vector<Piece> pieces;
+  try {
+    pieces = pending.pieces.get();
+    for (const Piece& piece : pieces) check(piece);
+  } catch (const std::exception& error) {
+    const auto* known = dynamic_cast<const Error*>(&error);
+    if (known != nullptr && known->fault() == Fault::device) throw;
+    return report_.add({kind_of(error), element.frames, element.label, cause_of(error)});
+  }
+  for (const Piece& piece : pieces) keep(piece);
+}
+
+void Transcoder::check(const Piece& piece) {
+  if (piece.is_done) return;
+  // Two sources may differ only in their suffixes.
+  if (fs::is_regular_file(piece.path))
+    throw std::runtime_error(
+        concat("will not overwrite ", piece.path.string(), ", which another frame has become"));
+  if (!options_.checks) return;
+  Still source(piece.source, {}), result(piece.result, {});
+  if (!source.decodes_like(result, *stream_))
+    fail(Fault::unsupported, "its HTJ2K does not decode to the same samples");
+}
+
+void Transcoder::keep(const Piece& piece) {
+  if (!piece.is_done) {
+    if (!writes_one_file_) fs::create_directories(piece.path.parent_path());
+    write_file(piece.path, piece.result);
+  }
+  ++(piece.is_done ? totals_.found : totals_.written);
+  totals_.bytes_before += piece.source.size();
+  totals_.bytes_after += piece.result.size();
+}
+
+}  // namespace cudaintra::jobs

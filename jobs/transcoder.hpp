@@ -1,0 +1,69 @@
+#pragma once
+
+#include <filesystem>
+
+#include "archive/thread_pool.hpp"
+#include "jobs/processor.hpp"
+#include "jobs/report.hpp"
+
+namespace cudaintra::jobs {
+
+/// Recodes classic frames as HTJ2K files, on all cores. It replaces no file. Each has the checksum
+/// of its source in a comment, by which a later run knows that it is done.
+class Transcoder {
+ public:
+  struct Options {
+    std::string input, output;
+    archive::Access access{};
+    archive::FrameRange range{};
+    /// Decode each result and its source before the result gets its name.
+    bool checks = true;
+  };
+
+  struct Totals {
+    /// Codestreams that were written, and those that an earlier run had written.
+    uint64_t written = 0, found = 0;
+    uint64_t bytes_before = 0, bytes_after = 0;
+  };
+
+  /// Throws std::runtime_error if the output cannot hold that input.
+  Transcoder(Processor& processor, Options options, Report& report);
+
+  /// Throws if the GPU or the output fails. What is wrong with a frame goes to the report.
+  Totals run(const std::atomic<bool>& stop);
+
+ private:
+  /// One codestream, recoded or found done.
+  struct Piece {
+    std::filesystem::path path;
+    std::vector<uint8_t> source{}, result{};
+    bool is_done = false;
+  };
+
+  struct Pending {
+    archive::Element element;
+    std::future<std::vector<Piece>> pieces{};
+  };
+
+  void run_track(const archive::TrackSource& source, const std::atomic<bool>& stop);
+  [[nodiscard]] std::filesystem::path path_of(const archive::TrackSource& source,
+                                              const archive::Element& element) const;
+  [[nodiscard]] std::vector<Piece> recode(const archive::Element& element,
+                                          const std::filesystem::path& path, bool is_stereo) const;
+  void conclude(Pending& pending);
+  void check(const Piece& piece);
+  void keep(const Piece& piece);
+
+  Processor& processor_;
+  Options options_;
+  Report& report_;
+  bool writes_one_file_;
+  std::vector<archive::TrackSource> tracks_;
+  /// Of the current track.
+  unsigned elements_per_frame_ = 1;
+  Totals totals_;
+  std::unique_ptr<OrderedStream> stream_;
+  archive::ThreadPool workers_;
+};
+
+}  // namespace cudaintra::jobs
