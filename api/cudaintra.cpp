@@ -1,23 +1,14 @@
-// The C interface: checks arguments, and turns exceptions into statuses.
+// The C interface for decoding.
 #include "api/cudaintra.h"
 
-#include <algorithm>
-#include <cstring>
-
+#include "api/calls.hpp"
 #include "api/submission.hpp"
-#include "codec/engine/quarantine.hpp"
 
-using cudaintra::api::Batch;
-using cudaintra::api::Decoder;
-using cudaintra::api::Outcome;
-using cudaintra::api::Reading;
-using cudaintra::api::require;
-using cudaintra::api::Source;
-using cudaintra::api::Submission;
+using namespace cudaintra::api;
 
 // NOLINTBEGIN(readability-identifier-naming)
 struct cudaintra_decoder {
-  std::shared_ptr<Decoder> shared;
+  std::shared_ptr<Engine> shared;
 };
 
 struct cudaintra_batch {
@@ -31,117 +22,12 @@ struct cudaintra_submission : Submission {
 
 namespace {
 
-thread_local std::array<char, 512> last_error{};
-
-cudaintra_status report(cudaintra_status status, std::string_view message) {
-  if (status > CUDAINTRA_PENDING) {
-    last_error[message.copy(last_error.data(), last_error.size() - 1)] = '\0';
-  }
-  return status;
-}
-
-/// `call` returns an Outcome, or nothing for success.
-template <typename Call>
-cudaintra_status guarded(const Call& call) noexcept {
-  try {
-    if constexpr (std::is_void_v<decltype(call())>) {
-      call();
-      return CUDAINTRA_OK;
-    } else {
-      const Outcome outcome = call();
-      return report(outcome.status, outcome.message);
-    }
-  } catch (const cudaintra::api::InvalidArgument& error) {
-    return report(CUDAINTRA_INVALID_ARGUMENT, error.what());
-  } catch (const cudaintra::OutOfMemory& error) {
-    return report(CUDAINTRA_OUT_OF_MEMORY, error.what());
-  } catch (const cudaintra::Error& error) {
-    return report(cudaintra::api::status_of(error), error.what());
-  } catch (const std::bad_alloc&) {
-    return report(CUDAINTRA_OUT_OF_MEMORY, "out of host memory");
-  } catch (const std::exception& error) {  // Too many elements.
-    return report(CUDAINTRA_OVER_LIMIT, error.what());
-  }
-}
-
-template <typename T>
-T& given(T* pointer, const char* name) {
-  require(pointer != nullptr, "the ", name, " is null");
-  return *pointer;
-}
-
-/// The threads that serve an inherited handle are not in this process.
-void require_own(bool is_inherited, const char* name) {
-  require(!is_inherited, "the ", name,
-          " was made before a fork, and belongs to the parent process; make a new decoder");
-}
-
-const std::shared_ptr<Decoder>& usable(const cudaintra_decoder* decoder) {
-  require_own(given(decoder, "decoder").shared->is_inherited(), "decoder");
-  return decoder->shared;
+const std::shared_ptr<Engine>& usable(const cudaintra_decoder* decoder) {
+  return engine_of(decoder, "decoder");
 }
 
 Submission& usable(cudaintra_submission* submission) {
-  require_own(given(submission, "submission").is_inherited(), "submission");
-  return *submission;
-}
-
-/// Destroying it would wait for those threads, and call the parent's CUDA driver.
-template <typename Handle>
-cudaintra_status forget(Handle* inherited) {
-  return guarded([&] { cudaintra::keep_forever({inherited, [](Handle*) {}}); });
-}
-
-template <typename Handle>
-Handle*& cleared(Handle** result) {
-  return given(result, "place for the result") = nullptr;
-}
-
-template <typename Struct>
-size_t size_of(const Struct* first, const char* name) {
-  constexpr size_t kLargest = 4096;
-  const size_t size = given(first, name).struct_size;
-  require(size > sizeof(size_t) && size <= kLargest && size % alignof(Struct) == 0, "the ", name,
-          "'s struct_size is not set");
-  return size;
-}
-
-/// What an older caller's structs lack is zero, and so must be what a newer caller's have more.
-template <typename Struct>
-std::vector<Struct> read_array(const Struct* first, size_t count, const char* name) {
-  if (count == 0) return {};
-  const size_t size = size_of(first, name);
-  const size_t known = std::min(size, sizeof(Struct));
-  std::vector<Struct> structs(count);
-  const auto* bytes = reinterpret_cast<const uint8_t*>(first);
-  for (size_t i = 0; i < count; ++i, bytes += size) {
-    std::memcpy(&structs[i], bytes, known);
-    require(structs[i].struct_size == size, name, " ", i,
-            " has another struct_size than the first");
-    require(std::all_of(bytes + known, bytes + size, [](uint8_t byte) { return byte == 0; }), name,
-            " ", i, " sets a field that this version of the library lacks");
-  }
-  return structs;
-}
-
-template <typename Struct>
-void write_struct(Struct* target, Struct value, const char* name) {
-  value.struct_size = size_of(target, name);
-  std::memset(target, 0, value.struct_size);
-  std::memcpy(target, &value, std::min(value.struct_size, sizeof(Struct)));
-}
-
-Source source_of(const cudaintra_input& input, size_t index) {
-  const auto [x, y, width, height] = input.region;
-  const cudaintra::Region region{x, y, width, height};
-  require(input.data != nullptr || input.size == 0, "input ", index, " has a size but no data");
-  require(!region.empty() || region == cudaintra::Region{}, "input ", index, "'s region is empty");
-  require(input.reduce <= cudaintra::kMaxReduce, "input ", index, "'s reduce is above ",
-          cudaintra::kMaxReduce);
-  require(input.reserved == 0, "input ", index, "'s reserved field is not zero");
-  return {{static_cast<const uint8_t*>(input.data), input.size},
-          {input.reduce, input.max_pixels != 0 ? input.max_pixels : cudaintra::kDefaultMaxPixels,
-           region}};
+  return work_of(submission, "submission");
 }
 
 cudaintra_status read_batch(cudaintra_decoder* decoder, const cudaintra_input* inputs, size_t count,
@@ -170,19 +56,11 @@ const char* cudaintra_last_error() {
 
 cudaintra_status cudaintra_decoder_create(const cudaintra_decoder_options* options,
                                           cudaintra_decoder** decoder) {
-  return guarded([&] {
-    auto& result = cleared(decoder);
-    result = new cudaintra_decoder{std::make_shared<Decoder>(
-        options != nullptr ? read_array(options, 1, "options")[0] : cudaintra_decoder_options{})};
-  });
+  return create_engine(options, decoder);
 }
 
 void cudaintra_decoder_destroy(cudaintra_decoder* decoder) {
-  if (decoder != nullptr && decoder->shared->is_inherited()) {
-    forget(decoder);
-  } else {
-    delete decoder;
-  }
+  destroy_engine(decoder);
 }
 
 const char* cudaintra_counter_name(size_t index) {
@@ -283,7 +161,5 @@ cudaintra_status cudaintra_submission_image(cudaintra_submission* submission, si
 }
 
 cudaintra_status cudaintra_submission_destroy(cudaintra_submission* submission) {
-  if (submission != nullptr && submission->is_inherited()) return forget(submission);
-  const std::unique_ptr<cudaintra_submission> owned(submission);
-  return owned ? guarded([&] { return owned->abandon(); }) : CUDAINTRA_OK;
+  return destroy_work(submission);
 }

@@ -1,6 +1,8 @@
-/* libcudaintra decodes batches of JPEG 2000, HTJ2K and JPEG XR images on an NVIDIA GPU or the CPU.
+/* libcudaintra decodes batches of JPEG 2000, HTJ2K and JPEG XR images on an NVIDIA GPU or the CPU,
+ * and writes HTJ2K.
  *
  *   inputs -> batch (read once, grouped by shape) -> submission (decoding) -> pixels
+ *   pictures, or classic inputs -> encoding -> HTJ2K
  *
  * A struct that starts with `struct_size` may grow. Zero it, which selects every default, and set
  * `struct_size` to its sizeof, also in each element of an array. Enumerations may gain values.
@@ -8,7 +10,7 @@
  * Any thread may make any call, also on the same handle at once, except to destroy it. Handles may
  * be destroyed in any order, and destroying null does nothing.
  *
- * In a child of fork(), batches go on working. The parent's decoders and submissions can only be
+ * In a child of fork(), batches go on working. The parent's other handles can only be
  * destroyed: any other call on them gives CUDAINTRA_INVALID_ARGUMENT. */
 #ifndef CUDAINTRA_H
 #define CUDAINTRA_H
@@ -283,6 +285,125 @@ cudaintra_status cudaintra_submission_image(cudaintra_submission* submission, si
 /* Drops the work that has not started, and waits for the rest. Gives CUDAINTRA_OK, after which
  * nothing touches the inputs or the destinations, or CUDAINTRA_COMPLETION_UNCERTAIN. */
 cudaintra_status cudaintra_submission_destroy(cudaintra_submission* submission);
+
+/* Encoders */
+
+typedef struct cudaintra_encoder cudaintra_encoder;
+
+/* They mean the same as for a decoder. */
+typedef cudaintra_decoder_options cudaintra_encoder_options;
+
+cudaintra_status cudaintra_encoder_create(const cudaintra_encoder_options* options,
+                                          cudaintra_encoder** encoder);
+void cudaintra_encoder_destroy(cudaintra_encoder* encoder);
+cudaintra_status cudaintra_encoder_counter(const cudaintra_encoder* encoder, const char* name,
+                                           uint64_t* value);
+
+typedef enum cudaintra_mode {
+  CUDAINTRA_MODE_LOSSLESS = 0,
+  CUDAINTRA_MODE_QUALITY = 1,
+  CUDAINTRA_MODE_SIZE = 2
+} cudaintra_mode;
+
+typedef enum cudaintra_profile {
+  CUDAINTRA_PROFILE_NONE = 0,
+  /* IMF Application 2E. */
+  CUDAINTRA_PROFILE_IMF = 1,
+  /* RPCL with TLM. */
+  CUDAINTRA_PROFILE_DICOM = 2
+} cudaintra_profile;
+
+typedef enum cudaintra_progression {
+  CUDAINTRA_RPCL = 0,
+  CUDAINTRA_LRCP = 1,
+  CUDAINTRA_RLCP = 2,
+  CUDAINTRA_PCRL = 3,
+  CUDAINTRA_CPRL = 4
+} cudaintra_progression;
+
+typedef enum cudaintra_container {
+  CUDAINTRA_CODESTREAM = 0,
+  /* A file, which also tells the colour space and the alpha channel. */
+  CUDAINTRA_JPH = 1
+} cudaintra_container;
+
+/* For `levels`, where zero is the default. */
+#define CUDAINTRA_NO_LEVELS (-1)
+
+typedef struct cudaintra_encode_settings {
+  size_t struct_size;
+  cudaintra_mode mode;
+  /* For CUDAINTRA_MODE_QUALITY: a Q-factor from 1 to 100. Zero is 90. */
+  uint32_t quality;
+  /* For CUDAINTRA_MODE_SIZE: no image is larger. */
+  uint64_t image_bytes;
+  cudaintra_profile profile;
+  cudaintra_container container;
+  /* Of the wavelet. Zero is five, or what suits the size. */
+  int32_t levels;
+  cudaintra_progression progression;
+  /* Zero is 64. */
+  uint32_t block_width, block_height;
+} cudaintra_encode_settings;
+
+/* Its memory is not copied: it must stay as it is until the encoding has finished. */
+typedef struct cudaintra_picture {
+  size_t struct_size;
+  uint32_t width, height, channel_count;
+  /* One of the four of 8 or 16 bits. */
+  cudaintra_sample_type sample_type;
+  /* Zero is all of the type's bits. A value beyond the depth is clipped. */
+  uint32_t depth;
+  /* Any but CMYK and RGBE. With a known one, one more channel than it has colours is alpha. */
+  cudaintra_color color;
+  /* The subsampling of planar YUV's second and third channels, whose sizes round up. Zero is 1. */
+  uint32_t chroma_dx, chroma_dy;
+  cudaintra_layout layout;
+  cudaintra_memory memory;
+  /* Dense: the planes follow each other with no padding. */
+  const void* data;
+  size_t size;
+  /* Or each plane by itself. */
+  const cudaintra_plane* planes;
+  size_t plane_count;
+} cudaintra_picture;
+
+typedef struct cudaintra_encoding cudaintra_encoding;
+
+/* Checks the pictures and starts encoding, without waiting. Null settings are the defaults. A
+ * picture that the settings do not suit fails only its own image. Device memory is read after the
+ * work queued so far on `stream`, as for cudaintra_submit. */
+cudaintra_status cudaintra_encode(cudaintra_encoder* encoder,
+                                  const cudaintra_encode_settings* settings,
+                                  const cudaintra_picture* pictures, size_t count, void* stream,
+                                  cudaintra_encoding** encoding);
+
+/* Starts recoding classic JPEG 2000 as HTJ2K that decodes to the same samples. The inputs have no
+ * region and no `reduce`. A damaged one fails only its own image. */
+cudaintra_status cudaintra_transcode(cudaintra_encoder* encoder, cudaintra_container container,
+                                     const cudaintra_input* inputs, size_t count,
+                                     cudaintra_encoding** encoding);
+
+/* As those of a submission. */
+cudaintra_status cudaintra_encoding_poll(cudaintra_encoding* encoding);
+cudaintra_status cudaintra_encoding_wait(cudaintra_encoding* encoding);
+cudaintra_status cudaintra_encoding_destroy(cudaintra_encoding* encoding);
+
+/* Both pointers are valid as long as the encoding. */
+typedef struct cudaintra_encoded_image {
+  size_t struct_size;
+  /* The cause of the error, or "". */
+  const char* message;
+  /* In host memory. Null after an error. */
+  const void* data;
+  size_t size;
+  cudaintra_status status;
+  uint32_t reserved;
+} cudaintra_encoded_image;
+
+/* Gives CUDAINTRA_PENDING until the encoding has finished. */
+cudaintra_status cudaintra_encoding_image(cudaintra_encoding* encoding, size_t index,
+                                          cudaintra_encoded_image* image);
 
 #ifdef __cplusplus
 }

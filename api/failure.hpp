@@ -37,6 +37,17 @@ inline cudaintra_status status_of(const Error& error) {
   return CUDAINTRA_DEVICE_ERROR;
 }
 
+inline cudaintra_status status_of(const Job& job) {
+  if (!job.error) return CUDAINTRA_OK;
+  if (job.is_quarantined) return CUDAINTRA_COMPLETION_UNCERTAIN;
+  return job.lacked_memory ? CUDAINTRA_OUT_OF_MEMORY : status_of(*job.error);
+}
+
+/// What a failed job makes of the whole call. Graver statuses are larger.
+inline cudaintra_status verdict_on(const Job* job) {
+  return job->error->fault() == Fault::device ? status_of(*job) : CUDAINTRA_SOME_FAILED;
+}
+
 struct Outcome {
   cudaintra_status status = CUDAINTRA_OK;
   std::string message{};

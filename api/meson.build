@@ -1,13 +1,14 @@
 # A library of its own, so that the tests can link the same code to an emulated GPU.
 api_core = static_library('api',
-  'batch.cpp', 'cudaintra.cpp', 'placement.cpp', 'shape.cpp', 'submission.cpp',
+  'batch.cpp', 'cudaintra.cpp', 'encoder.cpp', 'encoding.cpp', 'memory_check.cpp', 'picture.cpp',
+  'placement.cpp', 'shape.cpp', 'submission.cpp',
   cpp_args: '-DCUDAINTRA_VERSION="@0@"'.format(meson.project_version()),
   dependencies: codec_dep,
 )
 # The one source that depends on whether there is a GPU backend.
-api_decoder_source = files('decoder.cpp')
+api_engine_source = files('engine.cpp')
 
-api_lib = shared_library('cudaintra', api_decoder_source,
+api_lib = shared_library('cudaintra', api_engine_source,
   link_whole: api_core,
   dependencies: [codec_dep, cuda_dep],
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'cudaintra.map',
@@ -24,6 +25,6 @@ install_headers('cudaintra.h')
 # Given as flags, so that the file does not list what is linked into the library.
 import('pkgconfig').generate(
   name: 'cudaintra',
-  description: 'Decodes batches of JPEG 2000 and JPEG XR images on NVIDIA GPUs',
+  description: 'Decodes batches of JPEG 2000 and JPEG XR images, and encodes HTJ2K, on NVIDIA GPUs',
   libraries: ['-L${libdir}', '-lcudaintra'],
 )

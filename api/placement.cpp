@@ -2,25 +2,10 @@
 
 #include <algorithm>
 
-#include "api/failure.hpp"
+#include "api/memory_check.hpp"
 
 namespace cudaintra::api {
 namespace {
-
-/// Rows of bytes that are written, or an input.
-struct Extent {
-  uintptr_t begin = 0, end = 0;
-  size_t pitch = 0, row_bytes = 0;
-  bool is_input = false;
-
-  /// `later` starts inside this. Planes may lie side by side, as in a mosaic.
-  [[nodiscard]] bool passes_by(const Extent& later) const {
-    const bool is_one_row = later.end - later.begin == later.row_bytes;
-    const size_t column = (later.begin - begin) % pitch;
-    return (is_one_row || later.pitch == pitch) && column >= row_bytes &&
-           later.row_bytes <= pitch - column;
-  }
-};
 
 std::vector<PlaneSize> plane_sizes(const Shape& shape, cudaintra_layout layout) {
   std::vector<PlaneSize> sizes;
@@ -38,20 +23,12 @@ std::vector<PlaneSize> plane_sizes(const Shape& shape, cudaintra_layout layout) 
 
 class Checker {
  public:
-  explicit Checker(const cuda::Interop* interop) : interop_(interop) {}
+  explicit Checker(const cuda::Interop* interop) : memory_(interop) {}
 
   Placement place(const Batch::Group& group, const cudaintra_output& output) {
-    require_known(output.layout, CUDAINTRA_INTERLEAVED, "layout");
-    require_known(output.memory, CUDAINTRA_MEMORY_HOST, "kind of memory");
-    require(output.memory != CUDAINTRA_MEMORY_DEVICE || interop_ != nullptr,
-            "the CPU backend cannot write device memory");
-    require(output.data == nullptr || output.planes == nullptr, "it has both data and planes");
-    require(output.data != nullptr || output.size == 0, "it has a size but no data");
-    require(output.planes != nullptr || output.plane_count == 0, "its planes are null");
-
     Placement placement;
+    placement.on_device = memory_.check_fields(output);
     placement.layout = output.layout;
-    placement.on_device = interop_ != nullptr && output.memory != CUDAINTRA_MEMORY_HOST;
     placement.sizes = plane_sizes(*group.shape, output.layout);
     require(!__builtin_mul_overflow(group.shape->image_bytes(), group.indices.size(),
                                     &placement.dense_bytes),
@@ -59,11 +36,10 @@ class Checker {
     placement.dense = static_cast<uint8_t*>(output.data);
     placement.planes = {output.planes, output.plane_count};
 
-    const cuda::Interop* device = placement.on_device ? interop_ : nullptr;
     const auto add = [&](const cudaintra_plane& plane, PlaneSize size) {
-      const Extent extent = measure(plane, size, group.shape->sample_bytes());
-      device != nullptr ? check_device_memory(*device, extent) : check_host_memory(extent);
-      extents_.push_back(extent);
+      extents_.push_back(
+          memory_.check(plane, size, group.shape->sample_bytes(), placement.on_device));
+      writes_host_memory_ |= !placement.on_device;
     };
     if (output.data != nullptr) {
       add({output.data, output.size, placement.dense_bytes}, {placement.dense_bytes, 1});
@@ -97,41 +73,6 @@ class Checker {
   }
 
  private:
-  static Extent measure(const cudaintra_plane& plane, PlaneSize size, size_t sample_bytes) {
-    Extent extent{reinterpret_cast<uintptr_t>(plane.data), 0, plane.pitch, size.row_bytes};
-    require(plane.data != nullptr, "a plane has no data");
-    require(extent.begin % sample_bytes == 0 && plane.pitch % sample_bytes == 0,
-            "an address or a pitch is not aligned to ", sample_bytes, " bytes");
-    require(plane.pitch >= size.row_bytes, "a pitch of ", plane.pitch, " is too small for rows of ",
-            size.row_bytes, " bytes");
-    size_t bytes = 0;
-    require(!__builtin_mul_overflow(plane.pitch, size.rows - 1, &bytes) &&
-                !__builtin_add_overflow(bytes, size.row_bytes, &bytes) &&
-                !__builtin_add_overflow(extent.begin, bytes, &extent.end),
-            "the memory would run past the end of the address space");
-    require(plane.size >= bytes, "a size of ", plane.size, " is too small for ", bytes, " bytes");
-    return extent;
-  }
-
-  void check_device_memory(const cuda::Interop& device, const Extent& extent) {
-    for (uintptr_t at = extent.begin; at < extent.end; at = known_.end) {
-      if (at < known_.begin || at >= known_.end) {
-        known_ = device.allocation_of(reinterpret_cast<const void*>(at));
-      }
-      require(known_.is_on_device && known_.end > at, "the memory is not on the device");
-      require(known_.is_reachable, "the memory belongs to another CUDA context or device");
-      require(extent.end <= known_.end || known_.may_continue,
-              "the memory runs past the end of its allocation");
-    }
-  }
-
-  void check_host_memory(const Extent& extent) {
-    writes_host_memory_ = true;
-    require(interop_ == nullptr ||
-                interop_->allocation_of(reinterpret_cast<const void*>(extent.begin)).is_on_host,
-            "the memory is on the device, not the host");
-  }
-
   void add_inputs(const Batch& batch) {
     for (const Source& source : batch.sources()) {
       const auto begin = reinterpret_cast<uintptr_t>(source.bytes.data());
@@ -140,9 +81,7 @@ class Checker {
     }
   }
 
-  const cuda::Interop* interop_;
-  /// The last allocation asked about, since planes come in runs.
-  cuda::Interop::Allocation known_;
+  MemoryCheck memory_;
   std::vector<Extent> extents_;
   bool writes_host_memory_ = false;
 };

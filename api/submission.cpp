@@ -7,31 +7,17 @@
 #include "codec/engine/quarantine.hpp"
 
 namespace cudaintra::api {
-namespace {
 
-cudaintra_status status_of(const Job& job) {
-  if (!job.error) return CUDAINTRA_OK;
-  if (job.is_quarantined) return CUDAINTRA_COMPLETION_UNCERTAIN;
-  return job.lacked_memory ? CUDAINTRA_OUT_OF_MEMORY : api::status_of(*job.error);
-}
-
-/// What a failed job makes of the whole submission. Graver statuses are larger.
-cudaintra_status verdict_on(const Job* job) {
-  return job->error->fault() == Fault::device ? status_of(*job) : CUDAINTRA_SOME_FAILED;
-}
-
-}  // namespace
-
-Submission::Submission(std::shared_ptr<Decoder> decoder, std::shared_ptr<const Batch> batch,
+Submission::Submission(std::shared_ptr<Engine> engine, std::shared_ptr<const Batch> batch,
                        std::span<const cudaintra_output> outputs, void* stream)
-    : decoder_(std::move(decoder)),
+    : engine_(std::move(engine)),
       work_(std::make_shared<Work>()),
       is_cleared_(batch->sources().size()) {
-  std::vector<Placement> placements = place_groups(*batch, outputs, decoder_->interop());
+  std::vector<Placement> placements = place_groups(*batch, outputs, engine_->interop());
   work_->jobs = std::vector<ImageJob>(batch->sources().size());
   work_->batch = std::move(batch);
   if (std::ranges::any_of(placements, &Placement::on_device)) {
-    work_->ready = decoder_->interop()->mark(stream);
+    work_->ready = engine_->interop()->mark(stream);
   }
   for (size_t i = 0; i < placements.size(); ++i) {
     provide_memory(placements[i]);
@@ -59,7 +45,7 @@ void Submission::provide_memory(Placement& placement) {
     const size_t bytes = placement.dense_bytes;
     placement.dense =
         work_->own_memory
-            .emplace_back(placement.on_device ? decoder_->interop()->allocate(bytes)
+            .emplace_back(placement.on_device ? engine_->interop()->allocate(bytes)
                                               : std::shared_ptr<uint8_t[]>(new uint8_t[bytes]))
             .get();
   }
@@ -113,7 +99,7 @@ void Submission::start() {
   }
   // Starting a queue may fail, so that comes before any work.
   for (size_t i = 0; i < jobs.size(); ++i) {
-    if (!jobs[i].empty()) parts_[i].queue = &decoder_->queue(*kCodecs[i]);
+    if (!jobs[i].empty()) parts_[i].queue = &engine_->queue(*kCodecs[i]);
   }
   for (size_t i = 0; i < jobs.size(); ++i) {
     if (!jobs[i].empty()) parts_[i].bulk = parts_[i].queue->push(jobs[i], work_);
@@ -138,7 +124,7 @@ void Submission::clear(std::span<const Job* const> failures) {
       }
     }
   }
-  if (!on_device.empty()) cleared_ = decoder_->interop()->clear(on_device, work_->ready);
+  if (!on_device.empty()) cleared_ = engine_->interop()->clear(on_device, work_->ready);
 }
 
 /// Judges by the failures so far. `await_clearing` returns false if that is still pending.
@@ -179,7 +165,7 @@ bool Submission::has_finished() const {
 
 Outcome Submission::poll() {
   if (!has_finished()) return {CUDAINTRA_PENDING};
-  return conclude([this](const auto& cleared) { return decoder_->interop()->has_passed(cleared); });
+  return conclude([this](const auto& cleared) { return engine_->interop()->has_passed(cleared); });
 }
 
 Outcome Submission::wait() {
@@ -187,7 +173,7 @@ Outcome Submission::wait() {
     if (bulk) queue->wait(*bulk);
   }
   return conclude([this](const auto& cleared) {
-    decoder_->interop()->wait(cleared);
+    engine_->interop()->wait(cleared);
     return true;
   });
 }
@@ -198,7 +184,7 @@ Outcome Submission::order_before(void* stream) {
     if (bulk) queue->order_before(*bulk, stream);
   }
   return conclude([&](const auto& cleared) {
-    decoder_->interop()->order_before(cleared, stream);
+    engine_->interop()->order_before(cleared, stream);
     return true;
   });
 }

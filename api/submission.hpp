@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "api/decoder.hpp"
+#include "api/engine.hpp"
 #include "api/failure.hpp"
 #include "api/placement.hpp"
 #include "codec/engine/decode_job.hpp"
@@ -13,14 +13,14 @@ namespace cudaintra::api {
 class Submission {
  public:
   /// Starts nothing unless the outputs are right. Throws InvalidArgument or Error.
-  Submission(std::shared_ptr<Decoder> decoder, std::shared_ptr<const Batch> batch,
+  Submission(std::shared_ptr<Engine> engine, std::shared_ptr<const Batch> batch,
              std::span<const cudaintra_output> outputs, void* stream);
   ~Submission();
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
 
-  /// As Decoder::is_inherited.
-  [[nodiscard]] bool is_inherited() const { return decoder_->is_inherited(); }
+  /// As Engine::is_inherited.
+  [[nodiscard]] bool is_inherited() const { return engine_->is_inherited(); }
 
   [[nodiscard]] bool has_finished() const;
   Outcome poll();
@@ -60,7 +60,7 @@ class Submission {
   Outcome conclude(const Await& await_clearing);
   void clear(std::span<const Job* const> failures);
 
-  std::shared_ptr<Decoder> decoder_;
+  std::shared_ptr<Engine> engine_;
   std::shared_ptr<Work> work_;
   std::vector<uint8_t*> dense_;
   bool writes_host_memory_ = false;

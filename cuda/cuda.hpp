@@ -54,5 +54,7 @@ std::shared_ptr<void> map_pinned(const std::shared_ptr<Context>& context, size_t
 /// The codec's decoder on that GPU. Throws Error.
 std::unique_ptr<Backend> make_backend(const Codec& codec, std::shared_ptr<Context> context,
                                       const Limits& limits);
+/// The same for the encoder and the transcoder, which takes a j2k::CodingJob.
+std::unique_ptr<Backend> make_coder(const std::shared_ptr<Context>& context, const Limits& limits);
 
 }  // namespace cudaintra::cuda

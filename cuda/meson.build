@@ -3,6 +3,8 @@ cuda_host_sources = files(
   'j2k/backend.cpp',
   'j2k/block_launch.cpp',
   'j2k/block_stage.cpp',
+  'j2k/encode/backend.cpp',
+  'j2k/encode/frame.cpp',
   'j2k/wavelet_stage.cpp',
   'jxr/backend.cpp',
   'output/frame_output.cpp',
@@ -16,16 +18,19 @@ cuda_host_sources = files(
   'runtime/stream_pair.cpp',
   'runtime/upload.cpp',
 )
-cuda_kernel_sources = files(
+cuda_kernel_names = [
   'j2k/block_order.cu',
   'j2k/classic_blocks.cu',
+  'j2k/encode/analysis.cu',
+  'j2k/encode/block_coding.cu',
+  'j2k/encode/gathering.cu',
   'j2k/ht_blocks.cu',
   'j2k/packing_wavelet.cu',
   'j2k/wavelet.cu',
   'jxr/reconstruction.cu',
   'output/pack.cu',
   'output/wide_pack.cu',
-)
+]
 
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 have_cuda = nvcc.found()
@@ -95,7 +100,7 @@ nvcc_generator = generator(nvcc,
 cuda_lib = static_library('cudabackend',
   cuda_host_sources,
   'runtime/driver.cpp',
-  nvcc_generator.process(cuda_kernel_sources),
+  nvcc_generator.process(files(cuda_kernel_names)),
   cpp_pch: standard_pch,
   dependencies: [codec_dep, cudart_dep],
   gnu_symbol_visibility: 'inlineshidden',

@@ -33,7 +33,6 @@ void read_chunks(const std::string& path, const Take& take) {
     take(Bytes(chunk).first(size));
   }
 }
-// NOLINTEND(clang-analyzer-unix.Stream)
 
 }  // namespace
 
@@ -73,6 +72,8 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (!file_) cannot("write", path_);
 }
 
+// NOLINTEND(clang-analyzer-unix.Stream)
+
 OutputFile::~OutputFile() {
   if (!draft_.empty()) unlink(draft_.c_str());
 }
@@ -101,8 +102,8 @@ bool has_contents(const std::string& path) {
   return fs::is_regular_file(path, ignored) && !fs::is_empty(path, ignored);
 }
 
-const std::string& unless_other_than(std::string_view signature, const char* what,
-                                     const std::string& path) {
+std::string unless_other_than(std::string_view signature, const char* what,
+                              const std::string& path) {
   if (!has_contents(path)) return path;
   const archive::Blob head = archive::FileSource(path).load({0, signature.size()});
   if (std::ranges::equal(head.bytes(), signature)) return path;

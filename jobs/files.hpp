@@ -52,8 +52,8 @@ void write_file(const std::string& path, Bytes contents);
 bool has_contents(const std::string& path);
 /// Returns the path. Throws std::runtime_error if a file there starts with anything but the
 /// signature of `what`.
-const std::string& unless_other_than(std::string_view signature, const char* what,
-                                     const std::string& path);
+std::string unless_other_than(std::string_view signature, const char* what,
+                              const std::string& path);
 /// Throws std::runtime_error if the two are one file, under any names.
 void refuse_to_replace(const std::string& input, const std::string& output);
 

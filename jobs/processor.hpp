@@ -5,12 +5,13 @@
 
 #include "codec/base/host_pool.hpp"
 #include "codec/codec.hpp"
+#include "codec/engine/bulk_queue.hpp"
 #include "codec/engine/ordered_stream.hpp"
 #include "cuda/cuda.hpp"
 
 namespace cudaintra::jobs {
 
-/// Where a job decodes.
+/// Where a job decodes and encodes.
 class Processor {
  public:
   enum class Choice : uint8_t { cpu, gpu, gpu_if_usable };
@@ -23,8 +24,12 @@ class Processor {
     bool can_check_only = false;
   };
 
-  /// Throws if a GPU was asked for and cannot be used.
+  /// These throw if a GPU was asked for and cannot be used.
   Stream open_stream(const Codec& codec);
+  std::unique_ptr<BulkQueue> open_queue(const Codec& codec);
+  /// For a j2k::CodingJob.
+  std::unique_ptr<BulkQueue> open_coding_queue();
+  [[nodiscard]] bool is_gpu() const { return context_ != nullptr; }
   /// The GPU's name, or "CPU". Settled by the first stream.
   [[nodiscard]] std::string name() const;
   [[nodiscard]] const Log& log() const { return limits_.log; }
@@ -32,8 +37,9 @@ class Processor {
   [[nodiscard]] HostPool& memory() const { return *memory_; }
 
  private:
-  std::unique_ptr<Backend> make_backend(const Codec& codec);
-  std::unique_ptr<Backend> make_gpu_backend(const Codec& codec);
+  /// With no codec, the backend that writes HTJ2K.
+  std::unique_ptr<Backend> make_backend(const Codec* codec);
+  std::unique_ptr<Backend> make_gpu_backend(const Codec* codec);
 
   Choice choice_;
   int device_;

@@ -103,7 +103,7 @@ class Report {
   /// There was something to verify, all of it was, and there was no problem.
   [[nodiscard]] bool has_passed() const {
     return problem_count_ == 0 && !tracks_.empty() && !resumption_ &&
-           !(is_strict_ && note_count() > 0);
+           (!is_strict_ || note_count() == 0);
   }
 
   /// One line, which starts with OK, FAILED or INCOMPLETE.

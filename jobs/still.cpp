@@ -32,16 +32,6 @@ void Still::decode(Processor& processor) {
   if (job_->error) throw Error(*job_->error);
 }
 
-bool Still::decodes_like(Still& other, OrderedStream& stream) {
-  for (const auto& job : {job_, other.job_}) stream.push(job);
-  stream.pop();
-  stream.pop();
-  for (const auto& job : {job_, other.job_}) {
-    if (job->error) throw Error(*job->error);
-  }
-  return job_->damage.empty() && other.job_->damage.empty() && job_->samples == other.job_->samples;
-}
-
 void Still::write_components(std::string_view stem, const std::string& input) const {
   const std::vector<Component>& components = job_->output->image.components;
   for (size_t c = 0; c < components.size(); ++c) {

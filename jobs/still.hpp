@@ -17,8 +17,6 @@ class Still {
 
   [[nodiscard]] const Codec& codec() const;
   void decode(Processor& processor);
-  /// Decodes both at once, and then tells whether their samples are the same.
-  bool decodes_like(Still& other, OrderedStream& stream);
 
   // Once it is decoded.
   [[nodiscard]] const std::string& damage() const { return job_->damage; }

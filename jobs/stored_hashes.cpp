@@ -1,5 +1,6 @@
 #include "jobs/stored_hashes.hpp"
 
+#include <algorithm>
 #include <filesystem>
 
 #include "archive/sequence/names.hpp"

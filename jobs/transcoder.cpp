@@ -5,16 +5,17 @@
 #include "archive/sequence/sequence.hpp"
 #include "codec/codecs.hpp"
 #include "codec/engine/host.hpp"
-#include "codec/j2k/encode/jph.hpp"
-#include "codec/j2k/encode/transcode.hpp"
 #include "jobs/digest.hpp"
-#include "jobs/files.hpp"
-#include "jobs/still.hpp"
 
 namespace cudaintra::jobs {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// It would meet every other frame too, so it ends the run.
+class OutputFailure : public std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 bool names_a_frame(const std::string& path) {
   return archive::is_frame_name(fs::path(path).filename().string());
@@ -68,7 +69,10 @@ Transcoder::Transcoder(Processor& processor, Options options, Report& report)
       options_(std::move(options)),
       report_(report),
       writes_one_file_(names_a_frame(options_.output) && !fs::is_directory(options_.output)),
-      workers_(available_cores(), processor.log()) {
+      recoder_(processor, options_.checks),
+      // Each takes a frame all the way, and mostly waits for a GPU.
+      threads_(processor.is_gpu() ? std::max(32U, available_cores()) : available_cores()),
+      workers_(threads_, processor.log()) {
   const std::string &input = options_.input, &output = options_.output;
   if (archive::has_extension(output, ".mxf") || archive::has_extension(output, ".jp2"))
     throw std::runtime_error(output + " must be a .j2c or .jph file, or a folder");
@@ -112,7 +116,7 @@ void Transcoder::run_track(const archive::TrackSource& source, const std::atomic
           [this, found = *element, path = path_of(source, *element), is_stereo = !info.has_fields] {
             return recode(found, path, is_stereo);
           });
-    for (; pending.size() > available_cores(); pending.pop_front()) conclude(pending.front());
+    for (; pending.size() > most_pending(); pending.pop_front()) conclude(pending.front());
   }
   for (Pending& rest : pending) conclude(rest);
   if (failure) report_.add(*failure);
@@ -138,32 +142,55 @@ fs::path Transcoder::path_of(const archive::TrackSource& source,
   return folder / concat(std::setfill('0'), std::setw(6), element.frames->first, ".j2c");
 }
 
+/// One frame comes first, to show how much memory they take.
+size_t Transcoder::most_pending() const {
+  return working_bytes_ == 0 ? 0 : std::min<size_t>(threads_, host_budget({}) / working_bytes_);
+}
+
 std::vector<Transcoder::Piece> Transcoder::recode(const archive::Element& element,
-                                                  const fs::path& path, bool is_stereo) const {
-  const archive::Blob blob = element.load(*std::make_shared<HostPool>());
-  if (!blob.damage.empty()) fail(Fault::damaged, blob.damage);
-  if (&codec_of(blob.bytes()) != &j2k::kCodec)
+                                                  const fs::path& path, bool is_stereo) {
+  const auto blob = std::make_shared<archive::Blob>(element.load(processor_.memory()));
+  if (!blob->damage.empty()) fail(Fault::damaged, blob->damage);
+  if (&codec_of(blob->bytes()) != &j2k::kCodec)
     fail(Fault::unsupported, "only JPEG 2000 can be recoded");
-  const std::vector<Bytes> codestreams = archive::codestreams_in(blob.bytes());
+  const std::vector<Bytes> codestreams = archive::codestreams_in(blob->bytes());
   std::vector<Piece> pieces;
   for (const Bytes source : codestreams) {
-    Piece& piece = pieces.emplace_back(Piece{path, {source.begin(), source.end()}});
-    const bool is_first = element.index_in_frame + pieces.size() == 1;
+    const bool is_first = element.index_in_frame + pieces.size() == 0;
+    const char* suffix = "";
     if (codestreams.size() > 1 || (elements_per_frame_ > 1 && !is_stereo)) {
-      piece.path = with_suffix(path, is_first ? "_first" : "_second");
+      suffix = is_first ? "_first" : "_second";
     } else if (elements_per_frame_ > 1) {
-      piece.path = with_suffix(path, is_first ? "_left" : "_right");
+      suffix = is_first ? "_left" : "_right";
     }
-    const std::string comment = "Recoded from MD5 " + md5(source);
-    piece.is_done = fs::is_regular_file(piece.path);
-    piece.result = piece.is_done ? read_file(piece.path) : j2k::transcode(source, comment);
-    if (piece.is_done && !was_made_from(piece.result, comment))
-      throw std::runtime_error(
-          concat("will not overwrite ", piece.path.string(), ", which is no whole copy of it"));
-    if (!piece.is_done && archive::has_extension(piece.path.string(), ".jph"))
-      piece.result = j2k::make_jph(piece.result, source);
+    pieces.push_back(recode(source, blob, with_suffix(path, suffix)));
   }
   return pieces;
+}
+
+Transcoder::Piece Transcoder::recode(Bytes source, const std::shared_ptr<const void>& owner,
+                                     const fs::path& path) {
+  const std::string comment = "Recoded from MD5 " + md5(source);
+  j2k::TranscodeJob like;
+  like.input = source;
+  if (fs::is_regular_file(path)) {
+    const std::vector<uint8_t> file = read_file(path);
+    if (was_made_from(file, comment))
+      return {path, source.size(), file.size(), nullptr, like.working_bytes()};
+    throw std::runtime_error(
+        concat("will not overwrite ", path.string(), ", which is no whole copy of it"));
+  }
+  const bool is_boxed = archive::has_extension(path.string(), ".jph");
+  const auto job = recoder_.recode(
+      source, owner, is_boxed ? j2k::Wrapping::jp2_file : j2k::Wrapping::codestream, comment);
+  try {
+    if (!writes_one_file_) fs::create_directories(path.parent_path());
+    auto draft = std::make_unique<OutputFile>(path);
+    draft->write(job->bytes());
+    return {path, source.size(), job->result_size, std::move(draft), like.working_bytes()};
+  } catch (const std::system_error& error) {
+    throw OutputFailure(error.what());
+  }
 }
 
 void Transcoder::conclude(Pending& pending) {
@@ -172,11 +199,17 @@ void Transcoder::conclude(Pending& pending) {
   if (!pending.pieces.valid())
     return report_.add({element.is_missing ? Problem::Kind::missing : Problem::Kind::damaged,
                         element.frames, element.label, element.damage});
-  if (options_.checks && !stream_) stream_ = processor_.open_stream(j2k::kCodec).frames;
   std::vector<Piece> pieces;
   try {
     pieces = pending.pieces.get();
-    for (const Piece& piece : pieces) check(piece);
+    // Two sources may differ only in their suffixes.
+    for (const Piece& piece : pieces) {
+      if (piece.draft && fs::is_regular_file(piece.path))
+        throw std::runtime_error(
+            concat("will not overwrite ", piece.path.string(), ", which another frame has become"));
+    }
+  } catch (const OutputFailure&) {
+    throw;
   } catch (const std::exception& error) {
     const auto* known = dynamic_cast<const Error*>(&error);
     if (known != nullptr && known->fault() == Fault::device) throw;
@@ -185,26 +218,12 @@ void Transcoder::conclude(Pending& pending) {
   for (const Piece& piece : pieces) keep(piece);
 }
 
-void Transcoder::check(const Piece& piece) {
-  if (piece.is_done) return;
-  // Two sources may differ only in their suffixes.
-  if (fs::is_regular_file(piece.path))
-    throw std::runtime_error(
-        concat("will not overwrite ", piece.path.string(), ", which another frame has become"));
-  if (!options_.checks) return;
-  Still source(piece.source, {}), result(piece.result, {});
-  if (!source.decodes_like(result, *stream_))
-    fail(Fault::unsupported, "its HTJ2K does not decode to the same samples");
-}
-
 void Transcoder::keep(const Piece& piece) {
-  if (!piece.is_done) {
-    if (!writes_one_file_) fs::create_directories(piece.path.parent_path());
-    write_file(piece.path, piece.result);
-  }
-  ++(piece.is_done ? totals_.found : totals_.written);
-  totals_.bytes_before += piece.source.size();
-  totals_.bytes_after += piece.result.size();
+  if (piece.draft) piece.draft->commit();
+  ++(piece.draft ? totals_.written : totals_.found);
+  totals_.bytes_before += piece.source_bytes;
+  totals_.bytes_after += piece.result_bytes;
+  working_bytes_ = std::max(working_bytes_, piece.working_bytes);
 }
 
 }  // namespace cudaintra::jobs

@@ -3,12 +3,13 @@
 #include <filesystem>
 
 #include "archive/thread_pool.hpp"
-#include "jobs/processor.hpp"
+#include "jobs/files.hpp"
+#include "jobs/recoder.hpp"
 #include "jobs/report.hpp"
 
 namespace cudaintra::jobs {
 
-/// Recodes classic frames as HTJ2K files, on all cores. It replaces no file. Each has the checksum
+/// Recodes classic frames as HTJ2K files, many at once. It replaces no file. Each has the checksum
 /// of its source in a comment, by which a later run knows that it is done.
 class Transcoder {
  public:
@@ -36,8 +37,10 @@ class Transcoder {
   /// One codestream, recoded or found done.
   struct Piece {
     std::filesystem::path path;
-    std::vector<uint8_t> source{}, result{};
-    bool is_done = false;
+    size_t source_bytes = 0, result_bytes = 0;
+    /// Not yet under its name. Null if it was found done.
+    std::unique_ptr<OutputFile> draft{};
+    size_t working_bytes = 0;
   };
 
   struct Pending {
@@ -49,9 +52,11 @@ class Transcoder {
   [[nodiscard]] std::filesystem::path path_of(const archive::TrackSource& source,
                                               const archive::Element& element) const;
   [[nodiscard]] std::vector<Piece> recode(const archive::Element& element,
-                                          const std::filesystem::path& path, bool is_stereo) const;
+                                          const std::filesystem::path& path, bool is_stereo);
+  Piece recode(Bytes source, const std::shared_ptr<const void>& owner,
+               const std::filesystem::path& path);
+  [[nodiscard]] size_t most_pending() const;
   void conclude(Pending& pending);
-  void check(const Piece& piece);
   void keep(const Piece& piece);
 
   Processor& processor_;
@@ -62,7 +67,10 @@ class Transcoder {
   /// Of the current track.
   unsigned elements_per_frame_ = 1;
   Totals totals_;
-  std::unique_ptr<OrderedStream> stream_;
+  /// Of the largest frame so far.
+  size_t working_bytes_ = 0;
+  Recoder recoder_;
+  unsigned threads_;
   archive::ThreadPool workers_;
 };
 

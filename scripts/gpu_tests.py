@@ -15,7 +15,9 @@ from pathlib import Path
 
 from run_tests import Case, cases_of, summarize
 
-ON_GPU = "*/cudaj2kdec:*/cudajxrdec:CudaMemory.*:Nvcodec.*:Plugin.*:JxrAutoplugging.*"
+ON_GPU = (
+    "*/cudaj2kdec:*/cudajxrdec:*/cudahtj2kenc:CudaMemory.*:Nvcodec.*:Plugin.*:JxrAutoplugging.*"
+)
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ constexpr std::array kSubcommands = {
                "    OUT is a .j2c or .jph file, or a folder. The same command resumes a run.\n"
                "    --no-check  do not decode each result and compare it with its source\n"
                "    --frames    as for verify\n"
-               "    --backend, --device  where to decode for that check\n",
+               "    --backend, --device  as for decode\n",
                run_transcode},
 };
 

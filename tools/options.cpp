@@ -48,8 +48,8 @@ archive::Access access_of(const Arguments& arguments) {
 
 archive::FrameRange range_of(const Arguments& arguments, const archive::TrackInfo* track) {
   const auto frame_of = [track](const std::string& word) {
-    const bool is_timecode = track != nullptr && word.find(':') != std::string::npos;
-    const auto code = is_timecode ? archive::Timecode::parse(word) : std::nullopt;
+    if (track == nullptr || word.find(':') == std::string::npos) return parse_number(word);
+    const auto code = archive::Timecode::parse(word);
     if (!code) return parse_number(word);
     const auto frame = track->timecodes().frame_of(*code);
     if (!frame) throw UsageError(concat("no frame has the timecode ", word));

@@ -29,6 +29,19 @@ class OutOfMemory : public Error {
   explicit OutOfMemory(const std::string& cause) : Error(Fault::over_limit, cause) {}
 };
 
+/// What is wrong with the job itself costs no other.
+template <typename Step>
+void blame_for_bad_input(Job& job, const Step& step) {
+  try {
+    step();
+  } catch (const OutOfMemory&) {
+    throw;
+  } catch (const Error& error) {
+    if (error.fault() == Fault::device) throw;
+    job.error = error;
+  }
+}
+
 /// Stands for the end of one batch on a device, for as long as it is held.
 class Fence {
  public:
@@ -78,19 +91,6 @@ class Backend {
   /// Frees what is kept for reuse. Callable from any thread.
   virtual void release_idle_memory() {}
   [[nodiscard]] virtual Counts counts() const { return {}; }
-
- protected:
-  template <typename Step>
-  static void blame_for_bad_input(Job& job, const Step& step) {
-    try {
-      step();
-    } catch (const OutOfMemory&) {
-      throw;
-    } catch (const Error& error) {
-      if (error.fault() == Fault::device) throw;
-      job.error = error;
-    }
-  }
 };
 
 }  // namespace cudaintra

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "codec/engine/limits.hpp"
+#include "codec/engine/backend.hpp"
 
 namespace cudaintra {
 
@@ -32,6 +32,13 @@ inline unsigned thread_budget(const Limits& limits) {
 /// The host memory that one executor may hold: the user's limit, or an eighth of what the machine
 /// or the container has.
 uint64_t host_budget(const Limits& limits);
+
+/// For runners that spread one frame over the workers. A few frames at once keep those busy while
+/// one is between stages.
+inline Capacity cpu_capacity(const Limits& limits) {
+  const unsigned runners = std::clamp(thread_budget(limits) / 4, 2U, 8U);
+  return {runners, 1, 2 * runners, {0, host_budget(limits)}};
+}
 
 /// Says what both budgets are, and why.
 void log_host_budgets(const Limits& limits);

@@ -17,6 +17,8 @@ enum class ColorSpace : uint8_t { unknown, grey, rgb, yuv, xyz, cmyk, cmy, ycck,
 /// What a file or a container says of its code values, in the code points of H.273.
 struct ColorSignal {
   static constexpr uint8_t kUnspecified = 2;
+  /// Above it lie GStreamer's own numbers, for what H.273 has no code point for.
+  static constexpr uint8_t kLastCodePoint = 200;
   /// Table 2.
   static constexpr uint8_t kBt709Primaries = 1, kBt2020Primaries = 9, kXyzPrimaries = 10;
   /// Table 3.

@@ -27,7 +27,7 @@ EarlyPlan plan_ahead(Bytes frame, const DecodeOptions& options) {
 constinit const Codec kCodec{
     .name = "JPEG 2000",
     .short_name = "j2k",
-    .media_types = kMediaTypes,
+    .media_types = kTakenMediaTypes,
     .has_signature = [](Bytes start) { return wrapping_at_start(start).has_value(); },
     .make_framer = make_framer,
     .inspect =

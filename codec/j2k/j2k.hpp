@@ -14,6 +14,11 @@ extern const Codec kCodec;
 
 /// Upstream often names the wrong one of the three, so the elements go by the bytes.
 inline constexpr const char* kMediaTypes = "image/x-jpc; image/x-j2c; image/jp2";
+/// Only the encoders give a JPH file a type of its own.
+inline constexpr const char* kTakenMediaTypes = "image/x-jpc; image/x-j2c; image/jp2; image/jph";
+
+/// The bit of Rsiz that announces HTJ2K.
+inline constexpr uint16_t kHighThroughputRsiz = 0x4000;
 
 enum class Wrapping : uint8_t { codestream, jp2c_box, jp2_file };
 

@@ -6,13 +6,14 @@
 #include <limits>
 
 #include "codec/base/error.hpp"
+#include "codec/j2k/j2k.hpp"
 #include "codec/j2k/syntax/codestream.hpp"
 #include "codec/j2k/syntax/markers.hpp"
 
 namespace cudaintra::j2k {
 namespace {
 
-constexpr uint16_t kCinema2k = 3, kCinema4k = 4, kHighThroughput = 0x4000;
+constexpr uint16_t kCinema2k = 3, kCinema4k = 4;
 constexpr const char *kCinemaSource = "ISO/IEC 15444-1 Amd 1",
                      *kImfSource = "ISO/IEC 15444-1 Amd 8";
 constexpr double kMega = 1e6;
@@ -184,7 +185,8 @@ class Checker {
   void check_imf() {
     const Levelled profile(size_.capabilities);
     const std::string found = "its profile is " + name_of_profile(size_.capabilities);
-    const bool is_allowed = profile.is_broadcast() || (size_.capabilities & kHighThroughput) != 0;
+    const bool is_allowed =
+        profile.is_broadcast() || (size_.capabilities & kHighThroughputRsiz) != 0;
     advise(!is_allowed, "only the limits of the IMF profiles are checked", found);
     require(is_allowed || profile.is_imf(), "an IMF profile", found);
     if (!profile.is_imf()) return;
@@ -253,8 +255,8 @@ std::string name_of_profile(uint16_t capabilities) {
     return concat("IMF ", 2 << profile.size_class(),
                   profile.is_reversible() ? "K lossless" : "K lossy", ", mainlevel ",
                   profile.mainlevel, ", sublevel ", profile.sublevel);
-  return (capabilities & kHighThroughput) != 0 ? "HTJ2K"
-                                               : concat("Rsiz 0x", std::hex, capabilities);
+  return (capabilities & kHighThroughputRsiz) != 0 ? "HTJ2K"
+                                                   : concat("Rsiz 0x", std::hex, capabilities);
 }
 
 std::optional<uint64_t> most_bytes(uint16_t capabilities, Cadence cadence) {

@@ -1,10 +1,10 @@
 #include <mutex>
 #include <optional>
-#include <utility>
 
 #include "codec/j2k/plan/job_plan.hpp"
 #include "cuda/backends.hpp"
 #include "cuda/j2k/block_stage.hpp"
+#include "cuda/j2k/uploaded_plan.hpp"
 #include "cuda/j2k/wavelet_stage.hpp"
 #include "cuda/output/decode_runner.hpp"
 #include "cuda/output/frame_output.hpp"
@@ -19,39 +19,6 @@ static_assert(kBatchFrames * kBundleFrames <= BlockRef::kMostFrames);
 /// A few workers that plan frame after frame keep their caches warm. Waking them all for each
 /// finished batch costs more CPU time, and gains nothing until a runner is free.
 constexpr unsigned kPreparersWhenBusy = 4;
-/// The runners' scratch gets one part in this many of the device budget, and frames the rest.
-constexpr unsigned kScratchShare = 8;
-/// The tables, the records and the smallest launches' scratch do not shrink with the budget.
-constexpr uint64_t kLeastOverheadBytes = 16 << 20;
-/// Below this size, a copy of its own costs a codestream more than joining the bundle's.
-constexpr size_t kLeastDirectBytes = 256 << 10;
-
-/// What the frames of a bundle share: one copy to the device, and one block of memory there.
-struct BundleMemory {
-  Upload upload;
-  /// What follows the upload: coefficients, and codestreams that are sent from where they lie.
-  Layout tail;
-  std::vector<std::pair<Slot<uint8_t>, Bytes>> direct;
-  Pool::Block staged, memory;
-
-  Slot<uint8_t> add_direct(Bytes pinned) {
-    return direct.emplace_back(tail.add<uint8_t>(pinned.size()), pinned).first;
-  }
-
-  void stage(const Resources& resources) {
-    memory = resources.device->acquire(upload.size() + tail.size());
-    staged = resources.pinned->acquire(upload.size());
-    upload.stage(staged.get());
-  }
-
-  [[nodiscard]] uint8_t* tail_memory() const { return memory.get() + upload.size(); }
-
-  void send(cudaStream_t stream) const {
-    upload.send(memory.get(), stream);
-    for (const auto& [slot, bytes] : direct)
-      copy_to_device(slot.in(tail_memory()), bytes.data(), bytes.size(), stream);
-  }
-};
 
 /// A planned frame, and its part of a bundle.
 struct Frame : Job::Work {
@@ -59,15 +26,8 @@ struct Frame : Job::Work {
   Frame(const DecodeJob& job, const j2k::Plan& plan, std::shared_ptr<BundleMemory> shared,
         const Resources& resources)
       : outline(static_cast<const j2k::PlanOutline&>(plan)),
-        census(BlockCensus::of(plan)),
         bundle(std::move(shared)),
-        is_direct(plan.codestream.size() >= kLeastDirectBytes &&
-                  is_pinned(*resources.context, plan.codestream)),
-        codestream(is_direct ? bundle->add_direct(plan.codestream)
-                             : bundle->upload.add(plan.codestream)),
-        chunks(bundle->upload.add(plan.chunks)),
-        blocks(bundle->upload.add(plan.blocks)),
-        subbands(bundle->upload.add(plan.subbands)),
+        blocks(plan, *bundle, *resources.context),
         coefficients(bundle->tail.add<uint8_t>(plan.coefficient_bytes)) {
     if (job.needs_pixels) output.emplace(job, resources);
   }
@@ -76,24 +36,16 @@ struct Frame : Job::Work {
 
   /// Once the bundle is staged.
   [[nodiscard]] j2k::FrameView view() const {
-    uint8_t* base = bundle->memory.get();
-    uint8_t* tail = bundle->tail_memory();
-    return {codestream.in(is_direct ? tail : base), chunks.in(base), blocks.in(base),
-            subbands.in(base), coefficients.in(tail)};
+    return blocks.view(*bundle, coefficients.in(bundle->tail_memory()));
   }
 
   j2k::PlanOutline outline;
-  BlockCensus census;
   std::shared_ptr<BundleMemory> bundle;
   /// Damage shows in the blocks, so a frame that needs no pixels ends after those.
   std::optional<FrameOutput> output;
   /// By the last wavelet level.
   bool is_packed = false;
-  bool is_direct;
-  Slot<uint8_t> codestream;
-  Slot<j2k::Chunk> chunks;
-  Slot<j2k::CodeBlock> blocks;
-  Slot<j2k::Subband> subbands;
+  UploadedPlan blocks;
   Slot<uint8_t> coefficients;
 };
 
@@ -122,7 +74,7 @@ class J2kRunner final : public DecodeRunner {
  public:
   J2kRunner(const Resources& resources, TaskGroup& workers)
       : DecodeRunner(resources, workers),
-        blocks_(resources, resources.budget.device_bytes / kScratchShare / kRunners, kBatchFrames),
+        blocks_(resources, kRunners, kBatchFrames),
         wavelet_(resources.context->multiprocessors()) {}
 
  private:
@@ -131,11 +83,7 @@ class J2kRunner final : public DecodeRunner {
     uint8_t* records = stage_records(records_);
     stage(Stage::upload, [&](cudaStream_t stream) {
       records_.send(records, stream);
-      const BundleMemory* sent = nullptr;
-      for (const Job* job : batch) {
-        const BundleMemory* bundle = Frame::of(job).bundle.get();
-        if (std::exchange(sent, bundle) != bundle) bundle->send(stream);
-      }
+      BundleMemory::send_all<Frame>(batch, stream);
     });
     stage(Stage::entropy, [&](cudaStream_t) { blocks_.enqueue(records, pair()); });
 
@@ -167,7 +115,7 @@ class J2kRunner final : public DecodeRunner {
     for (const Job* job : batch) {
       Frame& frame = Frame::of(job);
       const j2k::FrameView view = frame.view();
-      blocks_.add(view, frame.census);
+      blocks_.add(view, frame.blocks.census());
       if (frame.output) add_wavelet(frame, view.coefficients);
     }
     records_.clear();
@@ -194,13 +142,10 @@ class J2kBackend final : public DeviceBackend {
       : DeviceBackend(std::move(context), limits, kRunners) {}
 
   [[nodiscard]] Capacity capacity() const override {
-    const auto [device_bytes, host_bytes] = resources_.budget;
-    const uint64_t kept_back =
-        std::max(device_bytes / kScratchShare, std::min(device_bytes / 3, kLeastOverheadBytes));
     return {kRunners,
             kBatchFrames,
             (kRunners + 1) * kBatchFrames,
-            {device_bytes - kept_back, host_bytes},
+            BlockStage::budget_for_frames(resources_),
             kBundleFrames,
             kPreparersWhenBusy};
   }

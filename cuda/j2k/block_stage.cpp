@@ -8,14 +8,27 @@ namespace {
 
 /// A player's batches are no larger, and take only the scratch that they need.
 constexpr size_t kPlayerBatch = 2;
+/// The runners' scratch gets one part in this many of the device budget, and frames the rest.
+constexpr unsigned kScratchShare = 8;
+/// The tables, the records and the smallest launches' scratch do not shrink with the budget.
+constexpr uint64_t kLeastOverheadBytes = 16 << 20;
 
 }  // namespace
 
-BlockStage::BlockStage(const Resources& resources, uint64_t scratch_budget, size_t batch_frames)
-    : resources_(resources), scratch_budget_(scratch_budget), batch_frames_(batch_frames) {
+BlockStage::BlockStage(const Resources& resources, unsigned runners, size_t batch_frames)
+    : resources_(resources),
+      scratch_budget_(resources.budget.device_bytes / kScratchShare / runners),
+      batch_frames_(batch_frames) {
   const ContextGuard guard(*resources.context);
   ht_occupancy_ = ht_occupancy(*resources.context);
   classic_occupancy_ = classic_occupancy(*resources.context);
+}
+
+Footprint BlockStage::budget_for_frames(const Resources& resources) {
+  const auto [device_bytes, host_bytes] = resources.budget;
+  const uint64_t kept_back =
+      std::max(device_bytes / kScratchShare, std::min(device_bytes / 3, kLeastOverheadBytes));
+  return {device_bytes - kept_back, host_bytes};
 }
 
 void BlockStage::clear() {

@@ -10,9 +10,12 @@ namespace cudaintra::cuda {
 /// Decodes the code-blocks of a batch into their frames' subbands. Reused from batch to batch.
 class BlockStage {
  public:
-  /// Larger batches are decoded by fewer warps, rather than pass `scratch_budget` bytes. The
-  /// budget shrinks if the device lacks that much. A full batch has `batch_frames`.
-  BlockStage(const Resources& resources, uint64_t scratch_budget, size_t batch_frames);
+  /// Larger batches are decoded by fewer warps, rather than pass this runner's share of the budget
+  /// for scratch. That shrinks if the device lacks so much. A full batch has `batch_frames`.
+  BlockStage(const Resources& resources, unsigned runners, size_t batch_frames);
+
+  /// What the scratch leaves.
+  static Footprint budget_for_frames(const Resources& resources);
 
   void clear();
   void add(const j2k::FrameView& frame, const BlockCensus& census);

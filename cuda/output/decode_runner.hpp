@@ -9,7 +9,7 @@ namespace cudaintra::cuda {
 class DecodeRunner : public DeviceRunner {
  protected:
   DecodeRunner(const Resources& resources, TaskGroup& workers)
-      : DeviceRunner(resources), workers_(workers) {}
+      : DeviceRunner(resources, "decoding"), workers_(workers) {}
 
   /// Holds back the pixel stream until earlier readers of the batch's destinations are done.
   void fence_destinations(Jobs batch) {

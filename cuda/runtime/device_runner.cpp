@@ -5,8 +5,9 @@
 
 namespace cudaintra::cuda {
 
-DeviceRunner::DeviceRunner(const Resources& resources)
+DeviceRunner::DeviceRunner(const Resources& resources, const char* activity)
     : resources_(resources),
+      activity_(activity),
       link_(make_event(*resources.context)),
       clock_(*resources.context, resources.time_stages) {}
 
@@ -39,21 +40,28 @@ std::shared_ptr<const Fence> DeviceRunner::submit(Jobs batch) {
 }
 
 bool DeviceRunner::awaits_device() {
-  return !has_passed(*resources_.context, done_->event.get(), "decoding");
+  return !has_passed(*resources_.context, done_->event.get(), activity_);
 }
 
 void DeviceRunner::finish(Jobs batch) {
   const ContextGuard guard(*resources_.context);
-  {
-    const TraceRange range("cudaintra wait");
-    ++thread_counts()[Counter::host_waits];
-    check(cudaEventSynchronize(done_->event.get()), "decoding");
-  }
-  clock_.read(thread_counts());
+  wait_for(done_->event.get());
   const TraceRange range("cudaintra collect");
   collect(batch);
   pair_.reset();
   resources_.counters->add(std::exchange(thread_counts(), {}));
+}
+
+void DeviceRunner::wait_for_pixel_stream() {
+  check(cudaEventRecord(link_.get(), pair_->pixel_stream()), "recording an event");
+  wait_for(link_.get());
+}
+
+void DeviceRunner::wait_for(cudaEvent_t event) {
+  const TraceRange range("cudaintra wait");
+  ++thread_counts()[Counter::host_waits];
+  check(cudaEventSynchronize(event), activity_);
+  clock_.read(thread_counts());
 }
 
 uint8_t* DeviceRunner::stage_records(Upload& records) {

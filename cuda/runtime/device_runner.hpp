@@ -20,14 +20,18 @@ class DeviceRunner : public Runner {
   bool settle() noexcept final;
 
  protected:
-  explicit DeviceRunner(const Resources& resources);
+  /// The activity is for messages.
+  DeviceRunner(const Resources& resources, const char* activity);
 
   /// Queues the batch, ending on the pixel stream. The context is current.
   virtual void enqueue(Jobs batch) = 0;
   /// Takes the batch's results to its jobs, once the device is done.
   virtual void collect(Jobs batch) = 0;
 
-  // For `enqueue`.
+  /// For `collect`, if that queues more on the pixel stream.
+  void wait_for_pixel_stream();
+
+  // For both.
   [[nodiscard]] StreamPairs::Lease& pair() { return *pair_; }
   /// Returns where on the device they are to be sent.
   uint8_t* stage_records(Upload& records);
@@ -57,9 +61,11 @@ class DeviceRunner : public Runner {
   };
 
   [[nodiscard]] std::shared_ptr<BatchEnd> spare_end();
+  void wait_for(cudaEvent_t event);
   void make_pixel_stream_wait_for(cudaEvent_t event);
   void make_pixel_stream_wait_for(cudaStream_t stream);
 
+  const char* activity_;
   Event link_;
   Recycler<BatchEnd> ends_;
   std::shared_ptr<BatchEnd> done_;

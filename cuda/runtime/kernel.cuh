@@ -91,6 +91,10 @@ __device__ inline bool any(bool condition) {
   return __any_sync(kAll, condition) != 0;
 }
 
+__device__ inline uint32_t lanes_where(bool condition) {
+  return __ballot_sync(kAll, condition);
+}
+
 __device__ inline uint32_t lanes_with_same(uint32_t value) {
   return __match_any_sync(kAll, value);
 }

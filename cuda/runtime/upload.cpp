@@ -56,18 +56,31 @@ bool is_pinned(const Context& context, Bytes bytes) {
          begin + bytes.size() <= facts.begin + facts.size;
 }
 
+Slot<uint8_t> Upload::add_rows(const Plane& plane, size_t row_bytes, size_t rows) {
+  const auto slot = layout_.add<uint8_t>(pitch_for(row_bytes) * rows);
+  const std::span first(plane.data, row_bytes);
+  parts_.push_back({slot.offset, std::as_bytes(first), rows, plane.pitch});
+  return slot;
+}
+
 void Upload::stage(uint8_t* pinned) {
   staged_ = pinned;
   // One core copies a tenth of what the bus carries, so idle ones help with a large frame.
   constexpr size_t kPiece = 2 << 20;
   for (const Part& part : parts_) {
+    const size_t row_bytes = part.bytes.size(), pieces = ceil_div(row_bytes * part.rows, kPiece);
     const auto copy = [&](size_t piece) {
-      const auto rest = part.bytes.subspan(piece * kPiece);
-      copy_past_cache(pinned + part.offset + piece * kPiece,
-                      rest.first(std::min(rest.size(), kPiece)));
+      if (part.rows == 1) {
+        const auto rest = part.bytes.subspan(piece * kPiece);
+        return copy_past_cache(pinned + part.offset + piece * kPiece,
+                               rest.first(std::min(rest.size(), kPiece)));
+      }
+      for (size_t row = part.rows * piece / pieces; row < part.rows * (piece + 1) / pieces; ++row) {
+        copy_past_cache(pinned + part.offset + row * pitch_for(row_bytes),
+                        {part.bytes.data() + row * part.pitch, row_bytes});
+      }
     };
-    part.bytes.size() > kPiece ? TaskGroup::share(ceil_div(part.bytes.size(), kPiece), copy)
-                               : copy(0);
+    pieces > 1 ? TaskGroup::share(pieces, copy) : copy(0);
   }
 }
 

@@ -29,6 +29,10 @@ class Upload {
     return slot;
   }
 
+  /// The same for a plane, which arrives with its rows `pitch_for` them apart.
+  Slot<uint8_t> add_rows(const Plane& plane, size_t row_bytes, size_t rows);
+  static size_t pitch_for(size_t row_bytes) { return round_up(row_bytes, 64); }
+
   [[nodiscard]] size_t size() const { return layout_.size(); }
 
   /// Gathers the arrays into `size` bytes of pinned memory.
@@ -40,7 +44,9 @@ class Upload {
  private:
   struct Part {
     size_t offset;
+    /// Of the first row.
     std::span<const std::byte> bytes;
+    size_t rows = 1, pitch = 0;
   };
 
   Layout layout_;

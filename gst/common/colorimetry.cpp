@@ -30,8 +30,7 @@ constexpr std::array<std::pair<const char*, ColorSignal>, 3> kTargets{
 constexpr std::array kHdrFields{"mastering-display-info", "content-light-level"};
 constexpr std::string_view kHidden = "cudaintra-";
 
-/// What H.273 has no code point for keeps GStreamer's own number, above this one.
-constexpr unsigned kPrivateCodes = 200;
+constexpr unsigned kPrivateCodes = ColorSignal::kLastCodePoint;
 
 template <typename Enum>
 uint8_t code_point(Enum value, guint (*to_iso)(Enum)) {

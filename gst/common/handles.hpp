@@ -76,15 +76,16 @@ class StreamLock {
 /// Lets go of a stream lock that is held once, as it is in the base class's virtual methods.
 class StreamUnlock {
  public:
-  explicit StreamUnlock(GstVideoDecoder* decoder) : decoder_(decoder) {
-    GST_VIDEO_DECODER_STREAM_UNLOCK(decoder_);
-  }
-  ~StreamUnlock() { GST_VIDEO_DECODER_STREAM_LOCK(decoder_); }
+  explicit StreamUnlock(GstVideoDecoder* decoder) : StreamUnlock(&decoder->stream_lock) {}
+  explicit StreamUnlock(GstVideoEncoder* encoder) : StreamUnlock(&encoder->stream_lock) {}
+  ~StreamUnlock() { g_rec_mutex_lock(lock_); }
   StreamUnlock(const StreamUnlock&) = delete;
   StreamUnlock& operator=(const StreamUnlock&) = delete;
 
  private:
-  GstVideoDecoder* decoder_;
+  explicit StreamUnlock(GRecMutex* lock) : lock_(lock) { g_rec_mutex_unlock(lock_); }
+
+  GRecMutex* lock_;
 };
 
 }  // namespace cudaintra::gst

@@ -15,6 +15,19 @@ void post_warning(GstElement* element, const std::string& text,
 void post_error(GstElement* element, GQuark domain, int code, const std::string& text,
                 std::source_location where = std::source_location::current());
 
+/// Keeps exceptions out of GStreamer's C code: they become an error on the bus.
+template <typename Action>
+bool attempt(GstElement* element, const char* failure, const Action& action) {
+  try {
+    action();
+    return true;
+  } catch (const std::exception& error) {
+    post_error(element, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED,
+               std::string(failure) + ": " + error.what());
+    return false;
+  }
+}
+
 /// Warns once about each run of bytes that belongs to no frame.
 class JunkReporter {
  public:

@@ -12,14 +12,13 @@
 #include "gst/common/container_labels.hpp"
 #include "gst/common/debug.hpp"
 #include "gst/common/element_class.hpp"
+#include "gst/common/gpu_failure.hpp"
 #include "gst/common/input_memory.hpp"
 #include "gst/common/messages.hpp"
 #include "gst/common/pad_task.hpp"
 #include "gst/common/seek.hpp"
-#include "gst/decoder/gpu_failure.hpp"
-#include "gst/decoder/output/video_caps.hpp"
+#include "gst/common/stats.hpp"
 #include "gst/decoder/session.hpp"
-#include "gst/decoder/stats.hpp"
 
 namespace cudaintra::gst {
 namespace {
@@ -70,27 +69,6 @@ Settings settings_of(void* element) {
 
 const DecoderKind& kind_of(GstVideoDecoder* decoder) {
   return *reinterpret_cast<Class*>(G_OBJECT_GET_CLASS(decoder))->kind;
-}
-
-std::unique_ptr<Processor> make_processor([[maybe_unused]] const DecoderKind& kind,
-                                          GstElement* element) {
-#ifdef HAVE_CUDA
-  if (kind.on_gpu) return make_gpu_processor(element);
-#endif
-  return std::make_unique<Processor>(element);
-}
-
-/// Keeps exceptions out of GStreamer's C code: they become an error on the bus.
-template <typename Action>
-bool attempt(GstVideoDecoder* decoder, const char* failure, Action action) {
-  try {
-    action();
-    return true;
-  } catch (const std::exception& error) {
-    post_error(GST_ELEMENT(decoder), GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED,
-               concat(failure, ": ", error.what()));
-    return false;
-  }
 }
 
 void set_property(GObject* object, guint id, const GValue* value, GParamSpec* /*spec*/) {
@@ -183,7 +161,7 @@ gboolean close(GstVideoDecoder* decoder) {
 
 gboolean start(GstVideoDecoder* decoder) {
   if (!kind_of(decoder).on_gpu) report_gpu_failure(GST_ELEMENT(decoder));
-  return attempt(decoder, "Could not start decoding", [decoder] {
+  return attempt(GST_ELEMENT(decoder), "Could not start decoding", [decoder] {
     State& state = state_of(decoder);
     const auto base_chain = [decoder, chain = state.base_chain](Ref<GstBuffer> buffer) {
       return chain(decoder->sinkpad, GST_OBJECT(decoder), buffer.release());
@@ -218,7 +196,7 @@ GstFlowReturn chain(GstPad* /*pad*/, GstObject* parent, GstBuffer* buffer) {
 
 GstFlowReturn handle_frame(GstVideoDecoder* decoder, GstVideoCodecFrame* frame) {
   GstFlowReturn flow = GST_FLOW_ERROR;
-  attempt(decoder, "Could not decode",
+  attempt(GST_ELEMENT(decoder), "Could not decode",
           [&] { flow = session_of(decoder).handle_frame(Ref<GstVideoCodecFrame>(frame)); });
   return flow;
 }
@@ -298,7 +276,7 @@ void describe_element(GstElementClass* klass, const DecoderKind& kind) {
       kind.on_gpu ? "Codec/Decoder/Video/Hardware" : "Codec/Decoder/Video",
       concat("Decodes ", kind.codec->name, " on ", place).c_str(), kAuthor);
   const Ref<GstCaps> sink(gst_caps_from_string(kind.codec->media_types));
-  const Ref<GstCaps> source = template_caps(make_processor(kind, nullptr)->memories());
+  const Ref<GstCaps> source = template_caps(make_processor(kind.on_gpu, nullptr)->memories());
   add_pad_templates(klass, sink.get(), source.get());
 }
 
@@ -349,7 +327,8 @@ void instance_init(GTypeInstance* instance, void* klass) {
   auto* self = reinterpret_cast<Instance*>(instance);
   GstVideoDecoder* decoder = &self->parent;
   self->state = new State;
-  self->state->processor = make_processor(*static_cast<Class*>(klass)->kind, GST_ELEMENT(decoder));
+  self->state->processor =
+      make_processor(static_cast<Class*>(klass)->kind->on_gpu, GST_ELEMENT(decoder));
   self->state->base_chain = GST_PAD_CHAINFUNC(decoder->sinkpad);
   gst_pad_set_chain_function(decoder->sinkpad, chain);
   gst_pad_add_probe(decoder->sinkpad, GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, complete_caps, nullptr,
@@ -380,11 +359,9 @@ bool register_decoder(GstPlugin* plugin, const Codec& codec, bool on_gpu) {
 }  // namespace
 
 bool register_decoders(GstPlugin* plugin, const Codec& codec) {
-#ifdef HAVE_CUDA
   // With or without a GPU, so that the registry need not be rebuilt when one appears.
-  if (!register_decoder(plugin, codec, true)) return false;
-#endif
-  return register_decoder(plugin, codec, false);
+  return (!kHasGpuProcessor || register_decoder(plugin, codec, true)) &&
+         register_decoder(plugin, codec, false);
 }
 
 }  // namespace cudaintra::gst

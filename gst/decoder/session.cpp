@@ -7,18 +7,6 @@
 #include "gst/common/messages.hpp"
 
 namespace cudaintra::gst {
-namespace {
-
-bool upstream_is_live(GstPad* sink_pad) {
-  const Ref<GstQuery> query(gst_query_new_latency());
-  gboolean live = FALSE;
-  if (gst_pad_peer_query(sink_pad, query.get())) {
-    gst_query_parse_latency(query.get(), &live, nullptr, nullptr);
-  }
-  return live != 0;
-}
-
-}  // namespace
 
 DecodeSession::DecodeSession(GstVideoDecoder* decoder, const Codec& codec, Processor& processor,
                              const Settings& settings, FrameSplitter::Sink base_chain)
@@ -192,7 +180,7 @@ GstFlowReturn DecodeSession::adopt(const FrameShape& shape) {
   const GstFlowReturn drained = task_.drain();
   if (drained != GST_FLOW_OK && drained != GST_FLOW_NOT_LINKED) return drained;
 
-  latency_.set_live(upstream_is_live(decoder_->sinkpad));
+  latency_.ask_upstream(decoder_->sinkpad);
   update_latency();
   const GstFlowReturn flow = negotiator_.negotiate(std::move(request));
   if (flow != GST_FLOW_OK) return flow;

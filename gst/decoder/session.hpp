@@ -2,12 +2,12 @@
 
 #include <mutex>
 
+#include "gst/common/latency.hpp"
+#include "gst/common/processor.hpp"
 #include "gst/decoder/input/frame_input.hpp"
 #include "gst/decoder/input/header_judge.hpp"
 #include "gst/decoder/input/timeline.hpp"
-#include "gst/decoder/output/latency.hpp"
 #include "gst/decoder/output/output_task.hpp"
-#include "gst/decoder/processor.hpp"
 #include "gst/decoder/settings.hpp"
 
 namespace cudaintra::gst {

@@ -7,15 +7,13 @@
 
 #include "codec/engine/ordered_stream.hpp"
 #include "codec/pixels/presentation.hpp"
+#include "gst/common/engine_settings.hpp"
 #include "gst/decoder/output/frame_reporter.hpp"
 
 namespace cudaintra::gst {
 
-struct Settings {
-  /// -1 accepts any device.
-  int device_id = -1;
+struct Settings : EngineSettings {
   OrderedStream::Handoff handoff = OrderedStream::Handoff::completed;
-  Limits limits;
   ColorOptions color;
   bool is_even_sized = false;
   OnError on_error = OnError::repeat;
@@ -28,9 +26,6 @@ struct Settings {
   void set(unsigned id, const GValue* value);
   void get(unsigned id, GValue* value) const;
 };
-
-/// The read-only property, which is no setting.
-inline constexpr unsigned kStatsProperty = 1;
 
 void install_properties(GObjectClass* klass, bool on_gpu);
 

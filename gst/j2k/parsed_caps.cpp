@@ -7,8 +7,6 @@
 namespace cudaintra::gst {
 namespace {
 
-constexpr unsigned kHighThroughputBit = 0x4000;
-
 /// Other elements know only these three, and pass XYZ as RGB.
 const char* colorspace_name(ColorSpace space) {
   if (space == ColorSpace::grey) return "GRAY";
@@ -87,7 +85,7 @@ Ref<GstCaps> parsed_caps(const j2k::Summary& summary, j2k::Wrapping wrapping, bo
   }
   set_int(fields, "num-components", image.components.size());
   set_int(fields, "bit-depth", image.components.front().type.depth);
-  set_int(fields, "profile", summary.capabilities & ~kHighThroughputBit);
+  set_int(fields, "profile", summary.capabilities & ~j2k::kHighThroughputRsiz);
   set_text(fields, "colorspace", colorspace_name(space));
   set_text(fields, "sampling", sampling_name(image, space));
   set_text(fields, "alignment", "frame");

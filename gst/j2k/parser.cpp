@@ -16,7 +16,7 @@ using j2k::Wrapping;
 /// Matroska and AVI have no caps for JPEG 2000. These are the codes that writers use; AVI gives
 /// them as little-endian numbers.
 const std::string kSinkCaps = concat(
-    j2k::kMediaTypes, "; video/x-unknown, codec-id = V_JPEG2000",
+    j2k::kTakenMediaTypes, "; video/x-unknown, codec-id = V_JPEG2000",
     "; video/x-unknown, fourcc = (string) { mjp2, MJP2, MJ2C, LJ2C, LJ2K, IPJ2, AVj2 }",
     "; video/x-avi-unknown, fourcc = (int) { ", GST_STR_FOURCC("mjp2"), ", ",
     GST_STR_FOURCC("MJP2"), ", ", GST_STR_FOURCC("MJ2C"), ", ", GST_STR_FOURCC("LJ2C"), ", ",

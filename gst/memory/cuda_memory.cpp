@@ -102,6 +102,16 @@ class SharedCudaMemory final : public CudaMemory {
     gst_clear_object(&context_);
   }
 
+  [[nodiscard]] std::optional<DeviceAccess> access_to(GstBuffer* buffer) const override {
+    if (gst_buffer_n_memory(buffer) != 1) return std::nullopt;
+    GstMemory* memory = gst_buffer_peek_memory(buffer, 0);
+    if (!gst_is_cuda_memory(memory) || GST_CUDA_MEMORY_CAST(memory)->context != context_)
+      return std::nullopt;
+    return DeviceAccess{
+        static_cast<GstMapFlags>(GST_MAP_READ | int{GST_MAP_CUDA}),
+        gst_cuda_stream_get_handle(gst_cuda_memory_get_stream(GST_CUDA_MEMORY_CAST(memory)))};
+  }
+
   void set_context(GstContext* context, int device_id) override {
     const std::scoped_lock lock(mutex_);
     gst_cuda_handle_set_context(element_, context, device_id, &context_);

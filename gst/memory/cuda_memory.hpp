@@ -15,6 +15,8 @@ class CudaMemory : public OutputMemory {
   /// kernels cannot run in it.
   virtual std::shared_ptr<cuda::Context> join(int device_id) = 0;
   virtual void leave() = 0;
+  /// Nothing, unless the buffer is in that context's memory.
+  [[nodiscard]] virtual std::optional<DeviceAccess> access_to(GstBuffer* buffer) const = 0;
   /// These two may come from any thread.
   virtual void set_context(GstContext* context, int device_id) = 0;
   virtual bool answer_context_query(GstQuery* query) = 0;

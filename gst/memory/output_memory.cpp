@@ -1,5 +1,7 @@
 #include "gst/memory/output_memory.hpp"
 
+#include "codec/base/error.hpp"
+
 namespace cudaintra::gst {
 namespace {
 
@@ -90,6 +92,29 @@ bool PoolOffer::is_usable() const {
 
 GstVideoFormat video_format(const PixelFormat& format) {
   return gst_video_format_from_string(std::string(format.name).c_str());
+}
+
+void set_memory(GstCaps* caps, const OutputMemory& memory) {
+  if (std::string_view(memory.caps_feature()) == GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) return;
+  gst_caps_set_features(caps, 0, gst_caps_features_from_string(memory.caps_feature()));
+}
+
+Ref<GstCaps> template_caps(std::span<OutputMemory* const> memories) {
+  Ref<GstCaps> all(gst_caps_new_empty());
+  for (const OutputMemory* memory : memories) {
+    std::string names;
+    for (const PixelFormat& format : pixel_formats()) {
+      if (memory->holds(format)) names += concat(names.empty() ? "" : ", ", format.name);
+    }
+    GstCaps* caps = gst_caps_from_string(concat("video/x-raw, format = { ", names,
+                                                " }, width = " GST_VIDEO_SIZE_RANGE
+                                                ", height = " GST_VIDEO_SIZE_RANGE
+                                                ", framerate = " GST_VIDEO_FPS_RANGE)
+                                             .c_str());
+    set_memory(caps, *memory);
+    gst_caps_append(all.get(), caps);
+  }
+  return all;
 }
 
 Destination planes_of(const GstVideoFrame& frame) {

@@ -35,6 +35,13 @@ class OutputMemory {
   virtual std::unique_ptr<Surface> open(Ref<GstBuffer> buffer, const GstVideoInfo& info) = 0;
 };
 
+/// How to read a buffer where it lies, on the GPU.
+struct DeviceAccess {
+  GstMapFlags flags;
+  /// The CUDA stream that its pixels are written on.
+  void* stream;
+};
+
 /// The first pool entry of an allocation query.
 struct PoolOffer {
   explicit PoolOffer(GstQuery* query);
@@ -48,6 +55,10 @@ struct PoolOffer {
 
 /// Unknown if this GStreamer is too old for it.
 GstVideoFormat video_format(const PixelFormat& format);
+
+void set_memory(GstCaps* caps, const OutputMemory& memory);
+/// Raw video, in every format that each holds.
+Ref<GstCaps> template_caps(std::span<OutputMemory* const> memories);
 
 Destination planes_of(const GstVideoFrame& frame);
 

@@ -1,7 +1,7 @@
 // What only the emulated device can show: a GPU that fails, or is short of memory.
 #include <future>
 
-#include "tests/api/library.hpp"
+#include "tests/api/encoder.hpp"
 #include "tests/cuda/emulation/device.hpp"
 
 namespace cudaintra::test {
@@ -168,6 +168,40 @@ TEST_P(Faults, ACallersContextTakesOnlyItsOwnMemory) {
   EXPECT_STREQ(cudaintra_last_error(),
                "output 0: the memory belongs to another CUDA context or device");
   decoder_.reset();
+}
+
+class EncoderFaults : public EncoderTest {
+ protected:
+  void TearDown() override {
+    device().failing_call = 0;
+    device().capacity = UINT64_MAX;
+  }
+
+  const Data samples_ = pack(make_picture({32, 16}, 1), 1);
+  const std::vector<cudaintra_picture> pictures_{picture_at(samples_.data(), 32, 16)};
+};
+INSTANTIATE_FOR_BACKENDS(EncoderFaults, CUDAINTRA_BACKEND_CUDA);
+
+TEST_P(EncoderFaults, AFailedCallGivesAnErrorOrTheRightBytes) {
+  const Data expected = result(encode(pictures_), 0);
+  unsigned failures = 0;
+  for (uint64_t call = 1, calls = 1; call <= calls; ++call) {
+    const uint64_t before = device().calls;
+    device().failing_call = before + call;
+    const EncodingPtr encoding = encode(pictures_);
+    const cudaintra_status status = cudaintra_encoding_wait(encoding.get());
+    calls = device().calls - before;
+    failures += status == CUDAINTRA_DEVICE_ERROR ? 1 : 0;
+    EXPECT_TRUE(status == CUDAINTRA_DEVICE_ERROR || result(encoding, 0) == expected) << call;
+  }
+  EXPECT_GT(failures, 10U);
+}
+
+TEST_P(EncoderFaults, ShortOfMemoryItTakesFewerAtOnce) {
+  const Data expected = result(encode(pictures_), 0);
+  device().capacity = device().device_bytes.load();
+  const EncodingPtr encoding = encode(std::vector(30, pictures_[0]));
+  for (size_t i = 0; i < 30; ++i) EXPECT_EQ(result(encoding, i), expected);
 }
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "tests/api/library.hpp"
+#include "tests/api/encoder.hpp"
 #include "tests/support/gate.hpp"
 
 namespace cudaintra::test {
@@ -65,6 +65,26 @@ TEST_P(Ordering, StreamOrderedMemoryIsADestination) {
   check_cuda(cudaMallocAsync(&memory, bytes, cudaStreamPerThread));
   expect_sources(images, batch, submit(batch, {dense_output(memory, bytes)}, cudaStreamPerThread));
   check_cuda(cudaFreeAsync(memory, cudaStreamPerThread));
+}
+
+class EncoderOrdering : public EncoderTest {};
+INSTANTIATE_FOR_BACKENDS(EncoderOrdering, CUDAINTRA_BACKEND_CUDA);
+
+// Reading before the fill would encode zeros.
+TEST_P(EncoderOrdering, ReadsFollowTheStream) {
+  constexpr size_t kBytes = size_t{3} * 64 * 48;
+  const auto memory = allocate(kBytes, 0);
+  const std::vector pictures{picture_at(memory.get(), 64, 48, CUDAINTRA_MEMORY_DEVICE)};
+  const auto stream = make_device_stream();
+  result(encode(pictures), 0);
+  EncodingPtr encoding;
+  while_held(stream.get(), [&] {
+    check_cuda(cudaMemsetAsync(memory.get(), 7, kBytes, static_cast<cudaStream_t>(stream.get())));
+    encoding = encode(pictures, nullptr, stream.get());
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    EXPECT_EQ(cudaintra_encoding_poll(encoding.get()), CUDAINTRA_PENDING);
+  });
+  EXPECT_EQ(pack(opj_decode(result(encoding, 0)), 1), Data(kBytes, 7));
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
-"""Times our decoder in a pipeline or the library, beside nvJPEG2000 and the CPU libraries.
+"""Times our decoders or our encoder, beside nvJPEG2000 and the CPU libraries.
 
-Prints a Markdown table. Exits non-zero if our decoder fails or its pixels are wrong.
+Prints a Markdown table. Exits non-zero if ours fails or its pixels are wrong.
 """
 
 import argparse
@@ -12,8 +12,17 @@ import sys
 from dataclasses import asdict
 from pathlib import Path
 
+from encoders import OTHER_TASKS, TASKS, EncoderTimer, encoder_cells
 from films import FilmTimer, film_length, md5_rate
-from results import Result, Row, elements_of, markdown_tables, our_failures, peer_pixels_are_right
+from results import (
+    Result,
+    Row,
+    elements_of,
+    markdown_table,
+    markdown_tables,
+    our_failures,
+    peer_pixels_are_right,
+)
 from workloads import PACKAGED_PHOTO, WORKLOADS, make_frames
 
 DEFAULT_WORKLOADS = ["dcp-2k", "dcp-4k", "imf-uhd", "archive-hd", "scan-4k"]
@@ -53,6 +62,7 @@ def make_parser() -> argparse.ArgumentParser:
     add("--framemd5", action="store_true", help="with --films: also time checksums, beside hashing")
     add("--package", action="store_true", help="also time a DCP; with --playback, play one")
     add("--playback", action="store_true", help="play in playbin3 instead; default: dcp-4k")
+    add("--encode", action="store_true", help="time encoding and transcoding instead")
     add("--peers", choices=["all", "gpu", "cpu", "none"], default="all")
     add("--peer-threads", type=positive, action="append", metavar="N", help="default: 8, 16, 32")
     add("--peer-input", choices=["pinned", "pageable"], default="pinned", help="for nvJPEG2000")
@@ -69,7 +79,8 @@ def make_parser() -> argparse.ArgumentParser:
 def parse_arguments() -> argparse.Namespace:
     parser = make_parser()
     args = parser.parse_intermixed_args()
-    args.workloads = args.workloads or (["dcp-4k"] if args.playback else DEFAULT_WORKLOADS)
+    usual = list(TASKS) if args.encode else DEFAULT_WORKLOADS
+    args.workloads = args.workloads or (["dcp-4k"] if args.playback else usual)
     if unknown := [name for name in args.workloads if name not in WORKLOADS]:
         parser.error(f"unknown workload {unknown[0]}; choose from {', '.join(WORKLOADS)}")
     if args.seed < 0 or (args.seconds is not None and not args.seconds > 0):
@@ -130,7 +141,7 @@ class Benchmark:
         if self.with_gpu_peer and (obstacle := self.gpu_peer_obstacle()):
             self.notes.append(f"Skipped nvJPEG2000: {obstacle}.")
             self.with_gpu_peer = False
-        if self.with_gpu_peer:
+        if self.with_gpu_peer and not args.encode:
             self.notes.append(f"nvJPEG2000 reads {args.peer_input} memory; we read pageable.")
 
     def gpu_peer_obstacle(self) -> str | None:
@@ -247,8 +258,24 @@ class Benchmark:
         if row.playback.name != row.element:
             row.failures.append(f"playbin3 picked {row.playback.name}, not {row.element}")
 
+    def peer_threads(self) -> list[str]:
+        return [f"--threads={count}" for count in self.args.peer_threads or (8, 16, 32)]
+
+    def frames(self, name: str, raw: bool = False) -> list[Path]:
+        args = self.args
+        count = args.frames or WORKLOADS[name].frames
+        return make_frames(name, count, args.seed, args.photo, args.cache, raw)
+
+    def measure_encoders(self) -> list[Row]:
+        threads = self.peer_threads() if self.with_gpu_peer else []
+        timer = EncoderTimer(self.time, self.frames, self.on_gpu, threads, self.with_cpu_peer)
+        names = self.args.workloads
+        return [
+            timer.measure(name, task) for name in names for task in TASKS.get(name, OTHER_TASKS)
+        ]
+
     def time_gpu_peer(self, row: Row, frames: list[Path]) -> None:
-        options = [f"--threads={count}" for count in self.args.peer_threads or (8, 16, 32)]
+        options = self.peer_threads()
         streams = (1, 4) if WORKLOADS[row.workload].is_batch else (1,)
         options += [f"--streams={count}" for count in streams]
         options.append(f"--input={self.args.peer_input}")
@@ -263,8 +290,7 @@ class Benchmark:
         args, codec = self.args, WORKLOADS[name].codec
         row = Row(name, LIBRARY if self.uses_library(name) else self.element_for(name))
         try:
-            count = args.frames or WORKLOADS[name].frames
-            frames = make_frames(name, count, args.seed, args.photo, args.cache)
+            frames = self.frames(name)
         except (RuntimeError, OSError) as error:
             return Row(name, row.element, failures=[str(error)])
         print(f"{name}: timing", file=sys.stderr)
@@ -296,9 +322,12 @@ class Benchmark:
         if args.playback:
             film = "an encrypted package" if args.package else "MXF"
             length = f"{args.runs * args.seconds:g} s of {film} at 24 fps"
+        ours = f"Decoder: {' '.join([' and '.join(elements_of(rows)), *args.set])}, to {output}."
+        if args.encode:
+            ours = f"Encoder: {LIBRARY} on the {'GPU' if self.on_gpu else 'CPU'}, to host memory."
         return [
             f"Hardware: {self.gpu or 'no GPU'}; {cpu_name()}.",
-            f"Decoder: {' '.join([' and '.join(elements_of(rows)), *args.set])}, to {output}.",
+            ours,
             f"Peers: {', '.join(sorted(peers)) or 'none'}.",
             f"{length}, seed {args.seed}.",
             *self.notes,
@@ -308,10 +337,15 @@ class Benchmark:
 def main() -> int:
     args = parse_arguments()
     benchmark = Benchmark(args)
-    rows = [benchmark.measure(name) for name in args.workloads]
+    if args.encode:
+        rows = benchmark.measure_encoders()
+        tables = markdown_table(rows, encoder_cells)
+    else:
+        rows = [benchmark.measure(name) for name in args.workloads]
+        tables = markdown_tables(rows, args.playback)
     conditions = benchmark.conditions(rows)
     remarks = [f"{row.workload}: {text}" for row in rows for text in row.failures + row.notes]
-    print(markdown_tables(rows, args.playback), end="\n\n")
+    print(tables, end="\n\n")
     print("\n".join(f"- {line}" for line in conditions + remarks))
     if args.json:
         document = {"conditions": conditions, "workloads": [asdict(row) for row in rows]}

@@ -33,33 +33,6 @@ OPJ_SIZE_T read_bytes(void* buffer, OPJ_SIZE_T wanted, void* user) {
   return size;
 }
 
-void decode_with_openjpeg(Bytes codestream, const LibraryOptions& options, Picture& picture) {
-  const Owned<opj_stream_t, opj_stream_destroy> stream(opj_stream_default_create(OPJ_TRUE));
-  opj_stream_set_read_function(stream.get(), read_bytes);
-  opj_stream_set_user_data(stream.get(), &codestream, nullptr);
-  opj_stream_set_user_data_length(stream.get(), codestream.size());
-
-  const Owned<opj_codec_t, opj_destroy_codec> codec(opj_create_decompress(OPJ_CODEC_J2K));
-  opj_dparameters_t parameters;
-  opj_set_default_decoder_parameters(&parameters);
-  parameters.cp_reduce = options.reduce;
-  opj_setup_decoder(codec.get(), &parameters);
-  if (options.threads > 1) opj_codec_set_threads(codec.get(), static_cast<int>(options.threads));
-
-  opj_image_t* header = nullptr;
-  const bool has_header = opj_read_header(stream.get(), codec.get(), &header);
-  const Owned<opj_image_t, opj_image_destroy> image(header);
-  if (!has_header || !opj_decode(codec.get(), stream.get(), image.get())) {
-    throw std::runtime_error("OpenJPEG cannot decode the frame");
-  }
-  picture.resize(image->numcomps);
-  for (size_t c = 0; c < picture.size(); ++c) {
-    const opj_image_comp_t& component = image->comps[c];
-    picture[c].resize(component.w, component.h);
-    std::copy_n(component.data, picture[c].values.size(), picture[c].values.begin());
-  }
-}
-
 #ifdef CUDAINTRA_HAVE_OPENJPH
 /// Bit 14 of Rsiz, which follows SOC, SIZ and Lsiz.
 bool is_high_throughput(Bytes codestream) {
@@ -110,6 +83,33 @@ void decode_jpeg_xr(Bytes /*file*/, const LibraryOptions& /*options*/, Picture& 
 #endif
 
 }  // namespace
+
+void decode_with_openjpeg(Bytes codestream, const LibraryOptions& options, Picture& picture) {
+  const Owned<opj_stream_t, opj_stream_destroy> stream(opj_stream_default_create(OPJ_TRUE));
+  opj_stream_set_read_function(stream.get(), read_bytes);
+  opj_stream_set_user_data(stream.get(), &codestream, nullptr);
+  opj_stream_set_user_data_length(stream.get(), codestream.size());
+
+  const Owned<opj_codec_t, opj_destroy_codec> codec(opj_create_decompress(OPJ_CODEC_J2K));
+  opj_dparameters_t parameters;
+  opj_set_default_decoder_parameters(&parameters);
+  parameters.cp_reduce = options.reduce;
+  opj_setup_decoder(codec.get(), &parameters);
+  if (options.threads > 1) opj_codec_set_threads(codec.get(), static_cast<int>(options.threads));
+
+  opj_image_t* header = nullptr;
+  const bool has_header = opj_read_header(stream.get(), codec.get(), &header);
+  const Owned<opj_image_t, opj_image_destroy> image(header);
+  if (!has_header || !opj_decode(codec.get(), stream.get(), image.get())) {
+    throw std::runtime_error("OpenJPEG cannot decode the frame");
+  }
+  picture.resize(image->numcomps);
+  for (size_t c = 0; c < picture.size(); ++c) {
+    const opj_image_comp_t& component = image->comps[c];
+    picture[c].resize(component.w, component.h);
+    std::copy_n(component.data, picture[c].values.size(), picture[c].values.begin());
+  }
+}
 
 bool is_jpeg_xr(Bytes frame) {
   return frame.size() >= 3 && std::memcmp(frame.data(), "II\xBC", 3) == 0;

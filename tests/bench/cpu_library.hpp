@@ -23,6 +23,7 @@ bool is_jpeg_xr(Bytes frame);
 std::string library_for(Bytes codestream);
 /// Reuses the picture's memory.
 void decode_with_library(Bytes codestream, const LibraryOptions& options, Picture& picture);
+void decode_with_openjpeg(Bytes codestream, const LibraryOptions& options, Picture& picture);
 
 /// What a decoder made of one of the clip's frames.
 struct Specimen {

@@ -48,7 +48,7 @@ def write_film(folder: Path, frames: list[Path], length: int) -> Path:
 
 
 def write_package(film: Path) -> float:
-    """Wraps film.mxf in a package with its hash. Returns the seconds that SHA-1 took on one core."""
+    """Wraps film.mxf in a package with its hash. Returns the seconds that SHA-1 alone took."""
     (film / "package").mkdir()
     os.link(film / "film.mxf", film / "package/film.mxf")
     with (film / "film.mxf").open("rb") as file:

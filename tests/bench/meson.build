@@ -70,6 +70,13 @@ nvjpeg2k_dep = dependency('nvjpeg2k', method: 'pkg-config', required: false, inc
 if have_cuda and nvjpeg2k_dep.found()
   bench_programs += executable('time-nvjpeg2k', 'time_nvjpeg2k.cpp',
     dependencies: [bench_dep, nvjpeg2k_dep, bench_cuda_deps])
+  bench_programs += executable('time-nvjpeg2k-encoder', 'time_nvjpeg2k_encoder.cpp',
+    dependencies: [bench_dep, nvjpeg2k_dep, bench_cuda_deps])
+endif
+# The first with a Q-factor.
+if openjph_dep.found() and openjph_dep.version().version_compare('>= 0.31')
+  bench_programs += executable('time-openjph-encoder', 'time_openjph_encoder.cpp',
+    dependencies: bench_dep)
 endif
 subdir('batch')
 alias_target('bench-programs', bench_programs)

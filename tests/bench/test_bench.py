@@ -91,8 +91,16 @@ class DriverTest(unittest.TestCase):
             "--films", "--film-frames=40", "--framemd5", "--peers=none", "--json=out.json"
         )
         self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
-        self.assertEqual(len(self.figures()["films"]["figures"]), 6)
+        self.assertEqual(len(self.figures()["films"]["figures"]), 8)
         self.assertIn("Playing MXF", run.stdout)
+
+    def test_times_the_encoder_and_the_transcoder(self):
+        run = self.bench("--encode", "--quick", "--json=out.json")
+        self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+        rows = json.loads((self.folder / "out.json").read_text())["workloads"]
+        errors = [row["ours"]["figures"]["peak_error"] > 0 for row in rows]
+        self.assertEqual(errors, [False, True, False])
+        self.assertRegex(run.stdout, r"\| tiles-256, transcode \| [\d.]+ \|")
 
     def test_fails_when_the_decoder_does(self):
         run = self.bench("--set=max-pixels=100", "--peers=none")

@@ -1,20 +1,14 @@
 // Times nvJPEG2000 at its best: input in pinned memory, planar output left on the device, the next
 // frame parsed while the last one decodes, and the fastest of several ways to drive it.
-#include <cuda_runtime_api.h>
-#include <nvjpeg2k.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <deque>
 #include <memory>
-#include <stdexcept>
 
-#include "codec/base/error.hpp"
 #include "tests/bench/cpu_library.hpp"
 #include "tests/bench/harness.hpp"
 #include "tests/bench/input_memory.hpp"
-#include "tests/bench/owned.hpp"
+#include "tests/bench/nvjpeg2k.hpp"
 #include "tests/bench/timing.hpp"
 
 namespace cudaintra::bench {
@@ -25,31 +19,9 @@ constexpr size_t kAllocationPadding = size_t{4} << 20;
 constexpr Seconds kTrial{0.5};
 constexpr unsigned kCheckedFrames = 2;
 
-void check(cudaError_t status, const char* action) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(concat("cannot ", action, ": ", cudaGetErrorString(status)));
-  }
-}
-
-void check(nvjpeg2kStatus_t status, const char* action) {
-  if (status != NVJPEG2K_STATUS_SUCCESS) {
-    throw std::runtime_error(
-        concat("nvJPEG2000 cannot ", action, ": status ", static_cast<int>(status)));
-  }
-}
-
-/// Calls a function that returns its new object through a pointer.
-template <typename Owner, typename Create>
-Owner create(const char* action, Create function) {
-  typename Owner::pointer object = nullptr;
-  check(function(&object), action);
-  return Owner(object);
-}
-
 using Library = Owned<nvjpeg2kHandle, nvjpeg2kDestroy>;
 using State = Owned<nvjpeg2kDecodeState, nvjpeg2kDecodeStateDestroy>;
 using Parsed = Owned<nvjpeg2kStream, nvjpeg2kStreamDestroy>;
-using Stream = Owned<CUstream_st, cudaStreamDestroy>;
 using Event = Owned<CUevent_st, cudaEventDestroy>;
 using DeviceMemory = Owned<void, cudaFree>;
 
@@ -75,9 +47,7 @@ class Decoder {
   Decoder(nvjpeg2kHandle_t library, Source& source) : library_(library), source_(source) {
     state_ = create<State>("create a state",
                            [&](auto** out) { return nvjpeg2kDecodeStateCreate(library, out); });
-    stream_ = create<Stream>("create a stream", [](auto** out) {
-      return cudaStreamCreateWithFlags(out, cudaStreamNonBlocking);
-    });
+    stream_ = make_stream();
     done_ = create<Event>("create an event", [](auto** out) {
       return cudaEventCreateWithFlags(out, cudaEventBlockingSync | cudaEventDisableTiming);
     });
@@ -237,6 +207,12 @@ class Peer {
     return best;
   }
 
+  Specimen decode_once() {
+    Decoder only(library_.get(), source_);
+    only.parse_and_decode();
+    return only.download();
+  }
+
   Decoder& decoder(size_t index) { return decoders_.at(index); }
 
  private:
@@ -245,20 +221,15 @@ class Peer {
   std::deque<Decoder> decoders_;
 };
 
-/// Of the library that is loaded, which need not be the one built against.
-int version(libraryPropertyType part) {
-  int value = 0;
-  check(nvjpeg2kGetProperty(part, &value), "tell its version");
-  return value;
-}
-
 void time_nvjpeg2k(const Arguments& arguments, const Clip& clip) {
-  // With the default of 8, streams share hardware queues and wait for each other.
-  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 1);
+  allow_many_streams();
   Peer peer(in_input_memory(arguments, clip));
+  if (!arguments.all("once").empty()) {
+    report("name", nvjpeg2k_name());
+    return report_difference(clip, {peer.decode_once()}, 0);
+  }
   const Setup setup = peer.fastest(arguments.all("threads"), arguments.all("streams"));
-  report("name", concat("nvJPEG2000 ", version(MAJOR_VERSION), '.', version(MINOR_VERSION), '.',
-                        version(PATCH_LEVEL)));
+  report("name", nvjpeg2k_name());
   report("threads", setup.threads);
   report("streams", setup.streams);
   report("fps", peer.rate(setup, arguments.count("runs"), Seconds(arguments.number("seconds"))));

@@ -145,6 +145,16 @@ def write_source(w: Workload, rgb: Floats, folder: Path) -> tuple[Path, str]:
     return source, options
 
 
+def write_planes(w: Workload, photo: Path, index: int, seed: int, target: Path) -> None:
+    rgb, draft = picture(w, photo, index, seed), target.with_suffix(".draft")
+    if w.layout == "rgb":
+        planes = quantize(rgb, w.depth).transpose(2, 0, 1)
+        draft.write_bytes(planes.astype("<u2" if w.depth > 8 else "u1").tobytes())
+    else:
+        write_ycbcr(w, rgb, draft)
+    draft.rename(target)
+
+
 def encode(w: Workload, photo: Path, index: int, seed: int, target: Path) -> None:
     # Beside the target, so that a frame appears whole or not at all.
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
@@ -157,20 +167,23 @@ def encode(w: Workload, photo: Path, index: int, seed: int, target: Path) -> Non
         Path(scratch, target.name).rename(target)
 
 
-def make_frames(name: str, count: int, seed: int, photo: Path, cache: Path) -> list[Path]:
-    """Returns the workload's files, after encoding those that the cache lacks."""
+def make_frames(
+    name: str, count: int, seed: int, photo: Path, cache: Path, raw: bool = False
+) -> list[Path]:
+    """Returns the workload's files or raw pictures, after making those that are not cached."""
     w = WORKLOADS[name]
     recipe = hashlib.sha256(repr(w).encode() + photo.read_bytes()).hexdigest()[:8]
     folder = cache.resolve() / f"{name}-seed{seed}-{recipe}"
-    paths = [folder / f"{index:04}{w.suffix}" for index in range(count)]
+    paths = [folder / f"{index:04}{'.raw' if raw else w.suffix}" for index in range(count)]
     missing = [(index, path) for index, path in enumerate(paths) if not path.exists()]
     if not missing:
         return paths
-    if not shutil.which(w.encoder):
+    if not raw and not shutil.which(w.encoder):
         raise RuntimeError(f"encoding it needs {w.encoder}")
-    print(f"{name}: encoding {len(missing)} frames", file=sys.stderr)
+    print(f"{name}: making {len(missing)} frames", file=sys.stderr)
     folder.mkdir(parents=True, exist_ok=True)
     with ProcessPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        for job in [pool.submit(encode, w, photo, index, seed, path) for index, path in missing]:
+        make = write_planes if raw else encode
+        for job in [pool.submit(make, w, photo, index, seed, path) for index, path in missing]:
             job.result()
     return paths

@@ -16,6 +16,7 @@ namespace cudaintra::test {
 /// Empty if this machine can run the backend.
 std::string why_no_backend();
 std::unique_ptr<Backend> make_backend(const Limits& limits, const Codec& codec = j2k::kCodec);
+std::unique_ptr<Backend> make_coder(const Limits& limits);
 
 /// A job with host memory of its own. Its rows are padded, and the padding is checked.
 struct TestJob : DecodeJob {

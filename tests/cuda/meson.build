@@ -1,10 +1,10 @@
 # The real kernel source, compiled as C++ against a stand-in for the CUDA runtime.
 emulated_kernels = []
-foreach kernel : cuda_kernel_sources
+foreach kernel : cuda_kernel_names
   emulated_kernels += configure_file(
     input: 'emulation/kernel.cpp.in',
     output: fs.stem(kernel) + '.cpp',
-    configuration: {'KERNEL': 'cuda' / fs.name(fs.parent(kernel)) / fs.name(kernel)},
+    configuration: {'KERNEL': 'cuda' / kernel},
   )
 endforeach
 

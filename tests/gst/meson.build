@@ -43,6 +43,7 @@ gst_test_sources = [files(
   'decoder/format_test.cpp',
   'decoder/playback_test.cpp',
   'decoder/stream_test.cpp',
+  'encoder/encoder_test.cpp',
   'host_test.cpp',
   'jxr/corpus.cpp',
   'jxr/picture_test.cpp',
@@ -73,7 +74,7 @@ test('elements', gst_test,
 )
 
 test('elements-leaks', gst_test,
-  args: '--gtest_filter=*/j2kdec:JxrStream.*/jxrdec',
+  args: '--gtest_filter=*/j2kdec:*/htj2kenc:JxrStream.*/jxrdec',
   depends: gst_plugin,
   env: gst_leaks_env,
   suite: 'leaks',

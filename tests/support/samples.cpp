@@ -51,6 +51,17 @@ Samples make_samples(uint32_t width, uint32_t height, SampleType type, unsigned 
   return samples;
 }
 
+void scramble(Samples& samples, Dice& dice) {
+  const int32_t lowest = samples.type.is_signed ? -(1 << (samples.type.depth - 1)) : 0;
+  const unsigned span = (1U << samples.type.depth) - 1, kind = dice.between(0, 4);
+  const unsigned flat = dice.pick({0U, span / 2 + 1, span});
+  for (int32_t& value : samples.values) {
+    if (kind == 1) value = lowest + static_cast<int32_t>(dice.between(0, span));
+    if (kind == 2) value = lowest + static_cast<int32_t>(dice.one_in(20) ? 0 : span);
+    if (kind == 3) value = lowest + static_cast<int32_t>(flat);
+  }
+}
+
 Samples as_unsigned(Samples samples) {
   samples.type.is_signed = false;
   for (int32_t& value : samples.values) value += 1 << (samples.type.depth - 1);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "codec/image/image.hpp"
+#include "tests/support/dice.hpp"
 
 namespace cudaintra::test {
 
@@ -23,6 +24,9 @@ Samples parse_pgx(Bytes file);
 
 /// Smooth areas, edges, flat areas and noise, up to both ends of the range.
 Samples make_samples(uint32_t width, uint32_t height, SampleType type, unsigned seed);
+
+/// Leaves them, or makes them noise, flat, or only the extremes, whose codes need stuffing.
+void scramble(Samples& samples, Dice& dice);
 
 /// For encoders that misread signed input. Only the level shift tells a signed component from an
 /// unsigned one, so these two, around encoding one component, make a signed stream.

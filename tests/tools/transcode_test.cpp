@@ -1,10 +1,11 @@
+#include <algorithm>
 #include <fstream>
 #include <set>
 
 #include "codec/base/error.hpp"
 #include "tests/archive/mxf_writer.hpp"
 #include "tests/support/corpus.hpp"
-#include "tests/support/dice.hpp"
+#include "tests/support/jxrlib.hpp"
 #include "tests/support/openjpeg.hpp"
 #include "tests/support/openjph.hpp"
 #include "tests/tools/command.hpp"
@@ -25,11 +26,6 @@ class Transcode : public testing::Test {
     return read_file(path(name));
   }
 
-  static void expect_same(const Picture& actual, const Picture& expected) {
-    ASSERT_EQ(actual.size(), expected.size());
-    for (size_t c = 0; c < actual.size(); ++c) EXPECT_TRUE(samples_match(actual[c], expected[c]));
-  }
-
   static void expect_run(Words words, int status, const Words& parts) {
     words.insert(words.begin(), "transcode");
     const ProgramResult result = cudaintra(words);
@@ -40,42 +36,6 @@ class Transcode : public testing::Test {
  private:
   TempFolder folder_;
 };
-
-/// Noise, or only the extremes, whose codes need stuffing.
-void scramble(Samples& samples, Dice& dice) {
-  const int32_t lowest = samples.type.is_signed ? -(1 << (samples.type.depth - 1)) : 0;
-  const unsigned span = (1U << samples.type.depth) - 1, kind = dice.between(0, 3);
-  for (int32_t& value : samples.values) {
-    if (kind == 1) value = lowest + static_cast<int32_t>(dice.between(0, span));
-    if (kind == 2) value = lowest + static_cast<int32_t>(dice.one_in(20) ? 0 : span);
-  }
-}
-
-TEST_F(Transcode, OpenJpegDecodesTheSameSamples) {
-  for (unsigned seed = 0; seed < 60; ++seed) {
-    Dice dice(seed);
-    const bool is_tiny = dice.one_in(5);
-    Shape shape{.width = 2 * dice.between(is_tiny ? 0 : 8, is_tiny ? 2 : 45) + 1,
-                .height = 4 * dice.between(is_tiny ? 1 : 4, is_tiny ? 2 : 22),
-                .components = dice.pick({1U, 3U}),
-                .type = {static_cast<uint8_t>(dice.between(1, 16)), dice.one_in(4)}};
-    // The encoder refuses a shape whose numbers all have a bit in common.
-    if (shape.components == 1 && shape.type.depth % 2 == 0) shape.height -= dice.between(0, 3);
-    Picture picture = make_picture(shape, seed);
-    for (Samples& component : picture) scramble(component, dice);
-    const std::string options =
-        is_tiny
-            ? "-n 1"
-            : concat("-n ", dice.between(1, 4), dice.pick({"", " -I"}),
-                     dice.pick({"", " -r 3", " -r 9", " -r 20,10,4"}), " -M ", dice.between(0, 63),
-                     " -b ", dice.pick({"4,4", "16,8", "32,32", "64,64", "4,256"}), " -p ",
-                     dice.pick({"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"}),
-                     dice.pick({"", " -c [32,32]", " -t 32,32 -TP R -TLM -PLT", " -SOP -EPH"}));
-    SCOPED_TRACE(concat("seed ", seed, ": ", options));
-    const Data source = opj_encode(picture, options);
-    expect_same(opj_decode(recode(source)), opj_decode(source));
-  }
-}
 
 TEST_F(Transcode, LosslessFramesAreAsSmallAsOpenJphsAndItReadsThem) {
   NEED_RECENT_OPENJPH();

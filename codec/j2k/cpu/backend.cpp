@@ -113,12 +113,7 @@ class CpuBackend : public Backend {
  public:
   explicit CpuBackend(const Limits& limits) : limits_(limits) {}
 
-  /// A few frames at once keep the threads busy while one frame is between stages.
-  [[nodiscard]] Capacity capacity() const override {
-    const unsigned threads = thread_budget(limits_);
-    const unsigned runners = std::clamp(threads / 4, 2U, 8U);
-    return {runners, 1, 2 * runners, {0, host_budget(limits_)}};
-  }
+  [[nodiscard]] Capacity capacity() const override { return cpu_capacity(limits_); }
 
   [[nodiscard]] Footprint footprint(const Job& given) const override {
     const auto& job = given.as<DecodeJob>();

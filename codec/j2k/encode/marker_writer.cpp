@@ -60,13 +60,13 @@ void write_cap(Data& out, const HtCapabilities& capabilities) {
   write_segment(out, marker::kCap, body);
 }
 
-void write_tlm(Data& out, std::span<const Data> tile_parts) {
+void write_tlm(Data& out, std::span<const TilePart> parts) {
   constexpr uint8_t kLongIndicesAndLengths = 0x60;
   SegmentSeries series(out, marker::kTlm, {kLongIndicesAndLengths});
-  for (size_t tile = 0; tile < tile_parts.size(); ++tile) {
+  for (const TilePart& part : parts) {
     Data entry;
-    append_number(entry, tile, 2);
-    append_number(entry, tile_parts[tile].size(), 4);
+    append_number(entry, part.tile, 2);
+    append_number(entry, part.length, 4);
     series.add(entry);
   }
   series.finish();
@@ -83,20 +83,16 @@ void write_plt(Data& out, std::span<const size_t> packet_lengths) {
   series.finish();
 }
 
-Data make_tile_part(size_t tile, Bytes segments, Bytes body) {
-  constexpr size_t kSotAndSodBytes = 14;
-  const size_t length = kSotAndSodBytes + segments.size() + body.size();
-  check_limit(length, UINT32_MAX, "bytes in a tile-part");
-  Data sot, part;
-  append_number(sot, tile, 2);
-  append_number(sot, length, 4);
-  append_number(sot, 0, 1);
-  append_number(sot, 1, 1);
-  write_segment(part, marker::kSot, sot);
-  append_bytes(part, segments);
-  append_number(part, marker::kSod, 2);
-  append_bytes(part, body);
-  return part;
+Data tile_part_header(const TilePart& part, Bytes segments) {
+  Data sot, header;
+  append_number(sot, part.tile, 2);
+  append_number(sot, part.length, 4);
+  append_number(sot, part.index, 1);
+  append_number(sot, part.count, 1);
+  write_segment(header, marker::kSot, sot);
+  append_bytes(header, segments);
+  append_number(header, marker::kSod, 2);
+  return header;
 }
 
 }  // namespace cudaintra::j2k

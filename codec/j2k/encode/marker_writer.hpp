@@ -2,8 +2,8 @@
 // A.3).
 #pragma once
 
-#include "codec/base/bytes.hpp"
-#include "codec/j2k/encode/bit_writers.hpp"
+#include "codec/image/image.hpp"
+#include "codec/j2k/encode/data.hpp"
 
 namespace cudaintra::j2k {
 
@@ -16,12 +16,25 @@ struct HtCapabilities {
   int magnitude_bits = 0;
 };
 
+/// As in SOT.
+struct TilePart {
+  /// SOT and SOD.
+  static constexpr size_t kMarkerBytes = 14;
+
+  uint16_t tile = 0;
+  uint8_t index = 0, count = 1;
+  size_t length = 0;
+};
+
+/// Ssiz, and the JP2 fields coded like it.
+inline uint8_t depth_field(SampleType type) {
+  return (type.depth - 1) | (type.is_signed ? 0x80 : 0);
+}
+
 void write_segment(Data& out, uint16_t marker, Bytes body);
 void write_cap(Data& out, const HtCapabilities& capabilities);
-/// For tiles that are one tile-part each, in order.
-void write_tlm(Data& out, std::span<const Data> tile_parts);
+void write_tlm(Data& out, std::span<const TilePart> parts);
 void write_plt(Data& out, std::span<const size_t> packet_lengths);
-/// A tile's only one. Throws Error if it is too long.
-Data make_tile_part(size_t tile, Bytes segments, Bytes body);
+Data tile_part_header(const TilePart& part, Bytes segments);
 
 }  // namespace cudaintra::j2k

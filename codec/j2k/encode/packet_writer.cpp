@@ -2,108 +2,133 @@
 
 #include <algorithm>
 #include <bit>
+#include <iterator>
+
+#include "codec/j2k/encode/blocks/stuffing.hpp"
+#include "codec/j2k/packets/progression.hpp"
 
 namespace cudaintra::j2k {
 namespace {
 
-/// B.10.2.
+using HeaderBits = HighFirstWriter<std::back_insert_iterator<Data>>;
+
+/// Both trees of B.10.2 at once: with one layer, a node is included if any of its blocks has a
+/// count of missing bit-planes.
 class TagTreeWriter {
  public:
-  static constexpr unsigned kNever = UINT16_MAX;
-
-  TagTreeWriter(uint32_t across, uint32_t down) {
-    for (;; across = ceil_div(across, 2U), down = ceil_div(down, 2U)) {
-      levels_.push_back({across, std::vector<Node>(size_t{across} * down)});
-      if (across == 1 && down == 1) return;
-    }
-  }
-
-  void set(uint32_t x, uint32_t y, unsigned value) {
-    for (size_t level = 0; level < levels_.size(); ++level) {
-      unsigned& least = node(level, x, y).value;
-      least = std::min(least, value);
-    }
-  }
-
-  /// Tells the leaf's value if it is below `limit`, or else that it is not.
-  void write(HighFirstWriter& bits, uint32_t x, uint32_t y, unsigned limit) {
-    unsigned bound = 0;
-    for (size_t level = levels_.size(); level-- > 0;) {
-      Node& current = node(level, x, y);
-      for (bound = std::max(bound, current.bound); bound < limit && !current.is_known;) {
-        current.is_known = bound == current.value;
-        bits.put(current.is_known ? 1 : 0, 1);
-        bound += current.is_known ? 0 : 1;
+  void plant(const BlockGrid& grid, const CodedBlocks& blocks) {
+    nodes_.assign(grid.nodes, {});
+    levels_.assign(1, {nodes_.data(), grid.across});
+    for (uint32_t i = 0, block = grid.first_block; i < grid.across * grid.down; ++i, ++block)
+      nodes_[i].least = blocks.lengths[block].vlc > 0 ? blocks.missing_planes[block] : kNever;
+    for (uint32_t across = grid.across, down = grid.down; across * down > 1;
+         across = ceil_div(across, 2), down = ceil_div(down, 2)) {
+      const Level below = levels_.back();
+      const Level above = levels_.emplace_back(below.nodes + across * down, ceil_div(across, 2));
+      for (uint32_t y = 0; y < down; ++y) {
+        for (uint32_t x = 0; x < across; ++x)
+          above.at(x / 2, y / 2).least =
+              std::min(above.at(x / 2, y / 2).least, below.at(x, y).least);
       }
-      current.bound = bound;
+    }
+  }
+
+  /// Blocks come in raster order, so a node's first is at its top left.
+  bool write_inclusion(HeaderBits& bits, uint32_t x, uint32_t y) const {
+    const size_t untold = std::min<size_t>(std::countr_zero(x | y) + 1, levels_.size());
+    if (untold < levels_.size() && node(untold, x, y).least == kNever) return false;
+    for (size_t level = untold; level-- > 0;) {
+      const bool is_included = node(level, x, y).least != kNever;
+      bits.put(is_included ? 1 : 0, 1);
+      if (!is_included) return false;
+    }
+    return true;
+  }
+
+  void write_missing_planes(HeaderBits& bits, uint32_t x, uint32_t y) const {
+    size_t level = 0;
+    while (level < levels_.size() && !node(level, x, y).is_told) ++level;
+    unsigned bound = level < levels_.size() ? node(level, x, y).least : 0;
+    while (level-- > 0) {
+      Node& current = node(level, x, y);
+      for (; bound < current.least; ++bound) bits.put(0, 1);
+      bits.put(1, 1);
+      current.is_told = true;
     }
   }
 
  private:
+  static constexpr uint8_t kNever = UINT8_MAX;
+
   struct Node {
-    unsigned value = kNever, bound = 0;
-    bool is_known = false;
+    uint8_t least = kNever;
+    bool is_told = false;
   };
 
   struct Level {
+    Level(Node* first, size_t count) : nodes(first), across(count) {}
+    [[nodiscard]] Node& at(uint32_t x, uint32_t y) const { return nodes[y * across + x]; }
+
+    Node* nodes;
     size_t across;
-    std::vector<Node> nodes;
   };
 
-  Node& node(size_t level, uint32_t x, uint32_t y) {
-    return levels_[level].nodes[(y >> level) * levels_[level].across + (x >> level)];
+  [[nodiscard]] Node& node(size_t level, uint32_t x, uint32_t y) const {
+    return levels_[level].at(x >> level, y >> level);
   }
 
+  std::vector<Node> nodes_;
   std::vector<Level> levels_;
 };
 
-std::span<const CodedBlock> blocks_of(const BlockGrid& grid, std::span<const CodedBlock> blocks) {
-  return blocks.subspan(grid.first_block, size_t{grid.across} * grid.down);
-}
-
 /// Table B.4, then B.10.7.
-void write_lengths(HighFirstWriter& bits, const CodedBlock& block) {
+void write_lengths(HeaderBits& bits, const BlockLengths& lengths) {
   constexpr unsigned kLeastLengthBits = 3;
-  const auto sigprop_bytes = static_cast<uint32_t>(block.bytes.size() - block.cleanup_bytes);
-  sigprop_bytes > 0 ? bits.put(0b10, 2) : bits.put(0, 1);
+  lengths.sigprop > 0 ? bits.put(0b10, 2) : bits.put(0, 1);
   const unsigned count =
-      std::max<unsigned>(kLeastLengthBits, std::bit_width(block.cleanup_bytes | sigprop_bytes));
-  bits.put(~1U, count - kLeastLengthBits + 1);
-  bits.put(block.cleanup_bytes, count);
-  if (sigprop_bytes > 0) bits.put(sigprop_bytes, count);
+      std::max<unsigned>(kLeastLengthBits, std::bit_width(lengths.cleanup() | lengths.sigprop));
+  const unsigned increment = count - kLeastLengthBits;
+  bits.put((2U << increment) - 2, increment + 1);
+  bits.put(lengths.cleanup(), count);
+  if (lengths.sigprop > 0) bits.put(lengths.sigprop, count);
 }
 
-void write_grid(HighFirstWriter& bits, const BlockGrid& grid, std::span<const CodedBlock> blocks) {
-  TagTreeWriter inclusion(grid.across, grid.down), zero_planes(grid.across, grid.down);
-  for (uint32_t i = 0; i < blocks.size(); ++i) {
-    if (blocks[i].bytes.empty()) continue;
-    inclusion.set(i % grid.across, i / grid.across, 0);
-    zero_planes.set(i % grid.across, i / grid.across, grid.planes - 1 - blocks[i].cleanup_plane);
-  }
-  for (uint32_t i = 0; i < blocks.size(); ++i) {
-    inclusion.write(bits, i % grid.across, i / grid.across, 1);
-    if (blocks[i].bytes.empty()) continue;
-    zero_planes.write(bits, i % grid.across, i / grid.across, TagTreeWriter::kNever);
-    write_lengths(bits, blocks[i]);
+void write_grid(HeaderBits& bits, const BlockGrid& grid, const CodedBlocks& blocks) {
+  thread_local TagTreeWriter trees;
+  trees.plant(grid, blocks);
+  for (uint32_t y = 0; y < grid.down; ++y) {
+    for (uint32_t x = 0; x < grid.across; ++x) {
+      if (!trees.write_inclusion(bits, x, y)) continue;
+      trees.write_missing_planes(bits, x, y);
+      write_lengths(bits, blocks.lengths[grid.first_block + y * grid.across + x]);
+    }
   }
 }
 
 }  // namespace
 
-void write_packet(const Precinct& precinct, std::span<const CodedBlock> blocks, Data& body) {
-  const bool has_data = std::ranges::any_of(precinct.grids, [&](const BlockGrid& grid) {
-    return !std::ranges::all_of(blocks_of(grid, blocks), &Data::empty, &CodedBlock::bytes);
-  });
-  HighFirstWriter bits(body);
-  bits.put(has_data ? 1 : 0, 1);
-  for (const BlockGrid& grid : precinct.grids) {
-    if (has_data && !blocks_of(grid, blocks).empty())
-      write_grid(bits, grid, blocks_of(grid, blocks));
+size_t write_packet_header(const Packet& packet, const CodedBlocks& blocks, Data& out) {
+  size_t body_bytes = 0;
+  for_each_block(packet, [&](uint32_t block) { body_bytes += blocks.lengths[block].total(); });
+  HeaderBits bits(std::back_inserter(out));
+  bits.put(body_bytes > 0 ? 1 : 0, 1);
+  for (const BlockGrid& grid : packet) {
+    if (body_bytes > 0 && grid.across * grid.down > 0) write_grid(bits, grid, blocks);
   }
   bits.finish();
-  for (const BlockGrid& grid : precinct.grids) {
-    for (const CodedBlock& block : blocks_of(grid, blocks)) append_bytes(body, block.bytes);
-  }
+  return body_bytes;
+}
+
+std::vector<const Precinct*> order_packets(CodingParameters coding, Tile& tile) {
+  coding.layers = 1;
+  coding.volumes.clear();
+  for (Precinct& precinct : tile.precincts) precinct.next_layer = 0;
+  std::vector<const Precinct*> order;
+  for_each_packet(coding, tile.precincts, [&](const Precinct& precinct) {
+    order.push_back(&precinct);
+    return true;
+  });
+  return order;
 }
 
 }  // namespace cudaintra::j2k

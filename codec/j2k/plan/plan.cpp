@@ -28,7 +28,9 @@ struct Samples {
 
 class Planner {
  public:
-  void plan(Bytes frame, const DecodeOptions& options, Plan& plan) {
+  using OnTile = std::function<void(const ParsedTile&)>;
+
+  void plan(Bytes frame, const DecodeOptions& options, Plan& plan, const OnTile& on_tile) {
     plan_ = &plan;
     plan.codestream = unwrap(frame).codestream;
     header_ = read_main_header(plan.codestream, options.max_pixels);
@@ -47,7 +49,7 @@ class Planner {
     plan.tile_components.clear();
     plan.coefficient_bytes = 0;
     plan.damage = parts_.damage;
-    for (size_t index = 0; index < parts_.tiles.size(); ++index) plan_tile(index);
+    for (size_t index = 0; index < parts_.tiles.size(); ++index) plan_tile(index, on_tile);
     if (plan.chunks.empty() && !plan.damage.empty()) fail(Fault::damaged, plan.damage);
   }
 
@@ -61,13 +63,14 @@ class Planner {
     return false;
   }
 
-  void plan_tile(size_t index) {
+  void plan_tile(size_t index, const OnTile& on_tile) {
     const Rect area = header_.size.tile_area(index);
     if (!is_needed(area)) return;
     coding_ = header_.coding;
     coding_.apply(parts_.tiles[index].segments);
     tile_.lay_out(area, header_.size, coding_, reduce_, needed_, *plan_);
     read_packets(index);
+    if (on_tile) on_tile({index, parts_.tiles[index], coding_, tile_});
     auto& blocks = plan_->blocks;
     const auto unwanted =
         std::ranges::remove(blocks.begin() + static_cast<ptrdiff_t>(tile_.first_block),
@@ -246,9 +249,10 @@ uint64_t estimate_coefficient_bytes(const ImageInfo& image) {
   return count_samples(image) * (image.components.front().type.depth <= 12 ? 4 : 6);
 }
 
-void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan) {
+void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan,
+               const Planner::OnTile& on_tile) {
   thread_local Planner planner;
-  planner.plan(frame, options, plan);
+  planner.plan(frame, options, plan, on_tile);
   assert(broken_precondition(plan) == nullptr);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -174,7 +175,20 @@ struct FrameView {
 uint64_t estimate_plan_bytes(const ImageInfo& image);
 uint64_t estimate_coefficient_bytes(const ImageInfo& image);
 
+struct TileData;
+struct CodingParameters;
+struct Tile;
+
+/// A tile whose packets have just been read. Without a region, its grids index the plan's blocks.
+struct ParsedTile {
+  size_t index;
+  const TileData& data;
+  const CodingParameters& coding;
+  Tile& tile;
+};
+
 /// Reads headers and packets into `plan`, reusing its memory. Throws Error.
-void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan);
+void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan,
+               const std::function<void(const ParsedTile&)>& on_tile = nullptr);
 
 }  // namespace cudaintra::j2k

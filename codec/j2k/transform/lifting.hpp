@@ -28,6 +28,10 @@ struct Reversible53 {
     return wrapping_add(sample, step == 0 ? -(wrapping_add(sum, 2) >> 2) : sum >> 1);
   }
 
+  HOST_DEVICE static Sample unlift(int step, Sample sample, Sample before, Sample after) {
+    return sample - lift(step, 0, before, after);
+  }
+
   /// G-6 to G-8.
   HOST_DEVICE static void to_rgb(Sample& y0, Sample& y1, Sample& y2) {
     const Sample green = wrapping_add(y0, -(wrapping_add(y1, y2) >> 2));
@@ -43,11 +47,13 @@ struct Irreversible97 {
   using Sample = float;
   static constexpr int kSteps = 4;
 
+  static constexpr double kK = 1.230174104914001;
+  static constexpr auto kLowPassLoss = static_cast<float>(1 / (kK * kK));
+
   /// The scaling steps of F-7 for both directions at once; they are folded into dequantisation.
   static constexpr float gain(Orientation orientation) {
-    constexpr double kK = 1.230174104914001;
     if (orientation == Orientation::ll) return static_cast<float>(kK * kK);
-    return orientation == Orientation::hh ? static_cast<float>(1 / (kK * kK)) : 1;
+    return orientation == Orientation::hh ? kLowPassLoss : 1;
   }
 
   template <typename Stored>
@@ -55,13 +61,21 @@ struct Irreversible97 {
     return static_cast<float>(value) * scale;
   }
 
-  /// F-7, with delta, gamma, beta and alpha from Table F.4.
+  /// Delta, gamma, beta and alpha of Table F.4.
+  HOST_DEVICE static float weight(int step) {
+    return step == 0   ? 0.443506852043971F
+           : step == 1 ? 0.882911075530934F
+           : step == 2 ? -0.052980118572961F
+                       : -1.586134342059924F;
+  }
+
+  /// F-7.
   HOST_DEVICE static Sample lift(int step, Sample sample, Sample before, Sample after) {
-    const float weight = step == 0   ? 0.443506852043971F
-                         : step == 1 ? 0.882911075530934F
-                         : step == 2 ? -0.052980118572961F
-                                     : -1.586134342059924F;
-    return sample - weight * (before + after);
+    return sample - weight(step) * (before + after);
+  }
+
+  HOST_DEVICE static Sample unlift(int step, Sample sample, Sample before, Sample after) {
+    return sample + weight(step) * (before + after);
   }
 
   /// G-12 to G-14.

@@ -1,7 +1,6 @@
 #include "gst/decoder/output/video_caps.hpp"
 
 #include <algorithm>
-#include <string>
 
 #include "codec/pixels/format_ranking.hpp"
 #include "gst/common/colorimetry.hpp"
@@ -37,30 +36,7 @@ GstVideoFieldOrder field_order(const FrameShape& shape, const GstVideoCodecState
   return is_assumed ? GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST : given;
 }
 
-void set_memory(GstCaps* caps, const OutputMemory& memory) {
-  if (std::string_view(memory.caps_feature()) == GST_CAPS_FEATURE_MEMORY_SYSTEM_MEMORY) return;
-  gst_caps_set_features(caps, 0, gst_caps_features_from_string(memory.caps_feature()));
-}
-
 }  // namespace
-
-Ref<GstCaps> template_caps(std::span<OutputMemory* const> memories) {
-  Ref<GstCaps> all(gst_caps_new_empty());
-  for (const OutputMemory* memory : memories) {
-    std::string names;
-    for (const PixelFormat& format : pixel_formats()) {
-      if (memory->holds(format)) names += concat(names.empty() ? "" : ", ", format.name);
-    }
-    GstCaps* caps = gst_caps_from_string(concat("video/x-raw, format = { ", names,
-                                                " }, width = " GST_VIDEO_SIZE_RANGE
-                                                ", height = " GST_VIDEO_SIZE_RANGE
-                                                ", framerate = " GST_VIDEO_FPS_RANGE)
-                                             .c_str());
-    set_memory(caps, *memory);
-    gst_caps_append(all.get(), caps);
-  }
-  return all;
-}
 
 GstVideoInfo video_info(const OutputSpec& spec, const FrameShape& shape,
                         const GstVideoCodecState* input) {

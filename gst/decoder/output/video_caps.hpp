@@ -1,15 +1,11 @@
 // Describes decoded pictures in GStreamer's terms.
 #pragma once
 
-#include <span>
-
 #include "codec/engine/job.hpp"
 #include "gst/decoder/input/coded_frame.hpp"
 #include "gst/memory/output_memory.hpp"
 
 namespace cudaintra::gst {
-
-Ref<GstCaps> template_caps(std::span<OutputMemory* const> memories);
 
 /// Interlacing and the aspect ratio come from `input`, which may be null. Throws Error
 /// if the picture is too large for GStreamer.

@@ -1,2 +1,4 @@
-time_batch = executable('time-batch', 'time_batch.cpp', dependencies: [bench_dep, api_dep, bench_cuda_deps])
-bench_programs += time_batch
+foreach name : ['batch', 'encoder']
+  bench_programs += executable('time-' + name, 'time_@0@.cpp'.format(name),
+    dependencies: [bench_dep, api_dep, bench_cuda_deps])
+endforeach

@@ -1,15 +1,10 @@
 // Times libcudaintra on the whole clip as one batch, submitted again and again. Every submission
 // reads the headers and the packets anew, and uploads them.
-#include <cudaintra.h>
-
-#include <deque>
 #include <memory>
-#include <stdexcept>
 
+#include "tests/bench/batch/library.hpp"
 #include "tests/bench/cpu_library.hpp"
-#include "tests/bench/harness.hpp"
 #include "tests/bench/owned.hpp"
-#include "tests/bench/timing.hpp"
 
 #ifdef CUDAINTRA_HAVE_CUDA
 #include <cuda_runtime_api.h>
@@ -18,15 +13,8 @@
 namespace cudaintra::bench {
 namespace {
 
-/// Submissions in flight, as in a loader that prefetches.
-constexpr unsigned kDefaultDepth = 3;
-
 using Submission = Owned<cudaintra_submission, cudaintra_submission_destroy>;
 using Batch = Owned<cudaintra_batch, cudaintra_batch_destroy>;
-
-void check(cudaintra_status status) {
-  if (status != CUDAINTRA_OK) throw std::runtime_error(cudaintra_last_error());
-}
 
 std::string option(const Arguments& arguments, const char* name, const char* otherwise) {
   return arguments.all(name).empty() ? otherwise : arguments.text(name);
@@ -34,7 +22,10 @@ std::string option(const Arguments& arguments, const char* name, const char* oth
 
 class BatchDecoder {
  public:
-  BatchDecoder(const Arguments& arguments, const Clip& clip) {
+  static constexpr auto kWait = cudaintra_submission_wait;
+
+  BatchDecoder(const Arguments& arguments, const Clip& clip)
+      : inputs_(inputs_of(clip, arguments.count("reduce"))) {
     cudaintra_decoder_options options{};
     options.struct_size = sizeof(options);
     // The library has the backends of the elements, and bench.py names those.
@@ -48,13 +39,6 @@ class BatchDecoder {
     output_.struct_size = sizeof(output_);
     const bool on_device = is_cuda_ && option(arguments, "memory", "cuda") == "cuda";
     output_.memory = on_device ? CUDAINTRA_MEMORY_DEVICE : CUDAINTRA_MEMORY_HOST;
-    for (size_t i = 0; i < clip.size(); ++i) {
-      cudaintra_input& input = inputs_.emplace_back();
-      input.struct_size = sizeof(input);
-      input.data = clip.frame(i).data();
-      input.size = clip.frame(i).size();
-      input.reduce = arguments.count("reduce");
-    }
   }
 
   [[nodiscard]] const char* name() const {
@@ -124,40 +108,11 @@ class BatchDecoder {
 
 void time_batch(const Arguments& arguments, const Clip& clip) {
   const BatchDecoder decoder(arguments, clip);
-  const unsigned depth = arguments.all("depth").empty() ? kDefaultDepth : arguments.count("depth");
-
-  // One thread drives the library. The meter's frames are whole batches.
-  Meter meter;
-  std::deque<Submission> in_flight;
-  Workers driver(meter, 1, [&](unsigned /*worker*/) {
-    if (in_flight.size() == depth) in_flight.pop_front();
-    while (in_flight.size() < depth) in_flight.push_back(decoder.submit(clip.size()));
-    check(cudaintra_submission_wait(in_flight.front().get()));
-  });
-  warm_up(meter, 2 * depth, [&] { return static_cast<unsigned>(decoder.counter("allocations")); });
-  const uint64_t allocations = decoder.counter("allocations");
-  const Runs runs(meter, arguments.count("runs"), Seconds(arguments.number("seconds")));
-  driver.stop();
-
+  const auto specimens =
+      decoder.copy(time_submissions(arguments, decoder, clip.size()), arguments.count("check"));
   report("name", decoder.name());
-  report("fps", runs.median_rate() * clip.size());
-  report("cpu_ms", milliseconds(runs.cpu_per_frame()) / clip.size());
-  report("largest_batch", decoder.counter("largest-batch"));
-  report("peak_in_flight", depth * clip.size());
-  report("timed_allocations", decoder.counter("allocations") - allocations);
-  for (size_t i = 0; !arguments.all("stages").empty() && cudaintra_counter_name(i); ++i) {
-    std::cerr << cudaintra_counter_name(i) << ": " << decoder.counter(cudaintra_counter_name(i))
-              << '\n';
-  }
-  const auto specimens = decoder.copy(in_flight.front(), arguments.count("check"));
-  in_flight.clear();
-
-  const auto latency_of = [&](size_t count) {
-    return milliseconds(
-        median_latency([&] { check(cudaintra_submission_wait(decoder.submit(count).get())); }));
-  };
-  report("batch_ms", latency_of(clip.size()));
-  report("latency_ms", latency_of(1));
+  report("batch_ms", latency_of(decoder, clip.size()));
+  report("latency_ms", latency_of(decoder, 1));
   report_difference(clip, specimens, arguments.count("reduce"));
 }
 

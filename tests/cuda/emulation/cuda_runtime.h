@@ -150,8 +150,12 @@ inline unsigned __match_any_sync(unsigned /*mask*/, uint32_t value) {
   return lanes;
 }
 
+inline unsigned __ballot_sync(unsigned mask, bool condition) {
+  return __match_any_sync(mask, condition ? 1 : 0) ^ (condition ? 0 : mask);
+}
+
 inline int __any_sync(unsigned mask, bool condition) {
-  return __match_any_sync(mask, condition ? 1 : 0) != mask || condition ? 1 : 0;
+  return __ballot_sync(mask, condition) != 0 ? 1 : 0;
 }
 
 inline void atomicOr(uint32_t* word, uint32_t bits) {

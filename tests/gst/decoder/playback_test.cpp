@@ -3,7 +3,7 @@
 #include <set>
 #include <thread>
 
-#include "gst/decoder/output/latency.hpp"
+#include "gst/common/latency.hpp"
 #include "tests/gst/support/clip_source.hpp"
 #include "tests/gst/support/harness.hpp"
 #include "tests/gst/support/jxr_clips.hpp"

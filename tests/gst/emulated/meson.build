@@ -18,7 +18,7 @@ emulated_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
 
 # Nvcodec and Handoff run kernels of their own.
 test('elements-emulated', gst_test,
-  args: '--gtest_filter=*/cudaj2kdec:*/cudajxrdec:CudaMemory.*:Plugin.*',
+  args: '--gtest_filter=*/cudaj2kdec:*/cudajxrdec:*/cudahtj2kenc:CudaMemory.*:Plugin.*',
   depends: [emulated_plugin, emulated_driver],
   env: emulated_env,
   suite: 'gst',

@@ -1,0 +1,41 @@
+#include "codec/j2k/encode/encoding.hpp"
+
+namespace cudaintra::j2k {
+
+Encoding::Encoding(const EncoderPlan& plan) : plan_(plan) {
+  if (const EncodeSettings& settings = plan.settings();
+      settings.mode == EncodeSettings::Mode::size) {
+    const double bits_per_sample =
+        8.0 * sizeof(uint32_t) * settings.frame_bytes / list().sample_bytes;
+    search_.emplace(settings.frame_bytes, list().blocks.size(),
+                    plan.quantizer().notch_for(bits_per_sample), plan.quantizer().coarsest_notch());
+  }
+  make_trial();
+}
+
+void Encoding::make_trial() {
+  const Quantizer& quantizer = plan_.quantizer();
+  const auto [notch, finer_blocks, every] = search_ ? search_->trial() : StepSearch::Trial{};
+  steps_ = quantizer.steps(notch);
+  trial_ = {{}, every, finer_blocks};
+  if (plan_.is_reversible()) return;
+  quantizer.append_scales(steps_, trial_.scales);
+  quantizer.append_scales(finer_blocks > 0 ? quantizer.steps(notch - 1) : steps_, trial_.scales);
+}
+
+uint64_t Encoding::extrapolate(std::span<const BlockLengths> lengths) const {
+  constexpr unsigned kHeaderBytesOfBlock = 2;
+  uint64_t bytes = 0;
+  for (size_t i = 0; i < lengths.size(); i += trial_.every)
+    bytes += lengths[i].vlc > 0 ? lengths[i].total() + kHeaderBytesOfBlock : 0;
+  return plan_.empty_frame().size() + bytes * trial_.every;
+}
+
+void Encoding::take(std::span<const BlockLengths> lengths) {
+  if (trial_.every == 1) assembly_ = plan_.assemble(steps_, lengths);
+  if (!search_ || search_->accepts(assembly_ ? assembly_->size : extrapolate(lengths))) return;
+  assembly_.reset();
+  make_trial();
+}
+
+}  // namespace cudaintra::j2k
