@@ -23,12 +23,18 @@ void Encoding::make_trial() {
   quantizer.append_scales(finer_blocks > 0 ? quantizer.steps(notch - 1) : steps_, trial_.scales);
 }
 
+/// Each block is taken to need as many bytes for a sample as the nearest one that was coded.
 uint64_t Encoding::extrapolate(std::span<const BlockLengths> lengths) const {
   constexpr unsigned kHeaderBytesOfBlock = 2;
-  uint64_t bytes = 0;
-  for (size_t i = 0; i < lengths.size(); i += trial_.every)
-    bytes += lengths[i].vlc > 0 ? lengths[i].total() + kHeaderBytesOfBlock : 0;
-  return plan_.empty_frame().size() + bytes * trial_.every;
+  const auto area = [this](size_t i) { return list().blocks[i].width * list().blocks[i].height; };
+  const size_t every = trial_.every, last = (lengths.size() - 1) / every;
+  double bytes = 0;
+  for (size_t i = 0; i < lengths.size(); ++i) {
+    const size_t coded = std::min((i + every / 2) / every, last) * every;
+    if (lengths[coded].vlc > 0)
+      bytes += 1.0 * (lengths[coded].total() + kHeaderBytesOfBlock) * area(i) / area(coded);
+  }
+  return plan_.empty_frame().size() + static_cast<uint64_t>(bytes);
 }
 
 void Encoding::take(std::span<const BlockLengths> lengths) {
