@@ -94,13 +94,18 @@ void MxfIndex::read_segments(ByteSource& source, uint64_t offset, uint64_t end) 
 
 void MxfIndex::add_segment(const LocalSet& set) {
   constexpr size_t kOffsetAt = 3, kEntryBytes = kOffsetAt + 8;
-  const uint64_t start = set.number(kStart);
-  if (start >= kMaxFrames) return;
+  uint64_t start = set.number(kStart);
   edit_rate_ = set.ratio(kIndexRate);
   std::vector<uint64_t> offsets;
   for (const Bytes entry : batch_items(set.bytes(kEntries), kEntryBytes)) {
     offsets.push_back(ByteReader(entry.subspan(kOffsetAt), "index entry").number(8));
   }
+  // GStreamer's mxfmux says of each of a long film's segments that it starts at zero.
+  if (start == 0 && !offsets.empty() && !segments_.empty()) {
+    const auto& [last_start, last] = *segments_.rbegin();
+    if (!last.empty() && offsets.front() > last.back()) start = last_start + last.size();
+  }
+  if (start >= kMaxFrames) return;
   if (offsets.empty() && start == 0) unit_bytes_ = set.number(kUnitBytes) & UINT32_MAX;
   // An entry array of over 64 KiB has overflowed its length, but the duration still counts it.
   const uint64_t duration = std::min(set.number(kIndexDuration), kMaxFrames - start);

@@ -1,5 +1,7 @@
 // Last wavelet levels that go on to a SpanFormat, which spares a film's frames a pass over memory.
 // They start at the picture's origin, and their subbands are narrow.
+#include <cmath>
+
 #include "cuda/j2k/wavelet_level.cuh"
 #include "cuda/output/span_coder.cuh"
 
@@ -58,10 +60,19 @@ struct PackingWriter {
 
 using Cinema = j2k::Irreversible97;
 
+/// As `sample_code`, but rounded as in `round_code`.
+__device__ uint32_t cinema_code(float sample) {
+  constexpr float kHalf = 1 << (ColorTables::kDepth - 1);
+  const float whole = fminf(fmaxf(sample, -kHalf), kHalf - 1) + (0x1p23F + kHalf);
+  uint32_t bits = 0;
+  memcpy(&bits, &whole, sizeof bits);
+  return bits - 0x4B000000;
+}
+
 __device__ void read_xyz(Row<Cinema> (&rows)[3], int x, uint32_t (&color)[3]) {
   Cinema::to_rgb(rows[0].at[x], rows[1].at[x], rows[2].at[x]);
   UNROLL
-  for (int i = 0; i < 3; ++i) color[i] = sample_code<Cinema>(rows[i].at[x], ColorTables::kDepth);
+  for (int i = 0; i < 3; ++i) color[i] = cinema_code(rows[i].at[x]);
 }
 
 class XyzAsPlanar : public PackingWriter<Cinema, 3, true> {
@@ -156,8 +167,13 @@ class ChromaAsSemiplanar : public PackingWriter<Filter, 2, false> {
   ChromaSums<2 * kColumns, 2> sums_;
 };
 
+/// On each multiprocessor. XYZ as NV12 is 6% faster with a third, although that limits its
+/// registers.
 template <typename Writer>
-__global__ void __launch_bounds__(kWarps* kWarpSize)
+constexpr int kLeastGroups = std::is_same_v<Writer, XyzAsSemiplanar> ? 3 : 1;
+
+template <typename Writer>
+__global__ void __launch_bounds__(kWarps* kWarpSize, kLeastGroups<Writer>)
     synthesize_and_pack(const WaveletLaunch work, const __grid_constant__ SpanFormat format) {
   const typename Writer::Coder coder(format);
   if (warp::index_in_grid() >= work.patches) return;

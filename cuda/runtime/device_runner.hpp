@@ -31,7 +31,7 @@ class DeviceRunner : public Runner {
   /// For `collect`, if that queues more on the pixel stream.
   void wait_for_pixel_stream();
 
-  // For both.
+  // For `enqueue`, and for that.
   [[nodiscard]] StreamPairs::Lease& pair() { return *pair_; }
   /// Returns where on the device they are to be sent.
   uint8_t* stage_records(Upload& records);

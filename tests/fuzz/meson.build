@@ -22,6 +22,7 @@ foreach name, inputs : {
   'kernels': [frame_seeds, cuda_emulated_dep],
   'mxf': [mxf_seed_files],
   'package': [mxf_seed_files, mxf_writer_dep],
+  'transcoder': [frame_seeds, cuda_emulated_dep],
 }
   target = executable(name, name + '.cpp',
     link_with: decoding_lib,

@@ -95,8 +95,9 @@ class Cookbook(unittest.TestCase):
             self.assertEqual(self.stream("thumbnail.png")["height"], 270)
             source = self.checksums("master.mxf")
             self.assertEqual(len(source), 3)
-            for name in ("master.mkv", "scans.mkv", "rewrapped.mxf"):
+            for name in ("master.mkv", "scans.mkv", "rewrapped.mxf", "ht.mxf"):
                 self.assertEqual(self.checksums(name), source, name)
+            self.assertLessEqual((self.folder / "imf_000002.j2c").stat().st_size, 20000)
 
 
 if __name__ == "__main__":

@@ -159,6 +159,25 @@ TEST_F(Film, AnIndexMustAgreeWithTheEssence) {
   expect_verdict({name}, 1, {"frame 5: damaged: the index has it at byte"});
 }
 
+// Its index has several segments, and each says that it starts at the first frame.
+TEST_F(Film, ALongFilmOfMxfmuxsIsIntact) {
+  ASSERT_EQ(shell("gst-launch-1.0 videotestsrc num-buffers=6000 ! video/x-raw,format=RGB,width=8,"
+                  "height=8 ! htj2kenc ! mxfmux ! filesink location=a.mxf")
+                .exit_code,
+            0);
+  expect_verdict({path("a.mxf"), "--backend=cpu"}, 0, {"OK: 6000 frames"});
+}
+
+TEST_F(Film, AFrameThatFindsNoMemoryCostsNoOther) {
+  write_reel("reel", 3);
+  const ProgramResult result = shell(
+      "gst-launch-1.0 videotestsrc num-buffers=1 pattern=black ! video/x-raw,format=GRAY8,"
+      R"(width=16000,height=16000 ! htj2kenc ! filesink location=reel/f1.j2c && )"
+      R"(ulimit -v 1000000 && MALLOC_ARENA_MAX=1 "$0" verify --backend=cpu reel)");
+  EXPECT_TRUE(has(result.out, "frame 1 (f1.j2c): over a limit: out of host memory"));
+  EXPECT_TRUE(has(result.out, "FAILED: 3 frames in 1 track, 1 bad frame"));
+}
+
 TEST_F(Film, ZerosInAFrameAreFound) {
   const Data whole = frames_of("containers/dcp_2k_xyz.mxf").at(0);
   const std::pair<size_t, size_t> runs[] = {

@@ -4,6 +4,7 @@
 #include "cuda/j2k/block_stage.hpp"
 #include "cuda/j2k/encode/analysis_stage.hpp"
 #include "cuda/runtime/device_runner.hpp"
+#include "cuda/runtime/mirrored_memory.hpp"
 
 namespace cudaintra::cuda {
 namespace {
@@ -26,7 +27,9 @@ class CodingRunner final : public DeviceRunner {
   void enqueue(Jobs batch) override {
     AnalysisStage analysis;
     const bool decodes = gather_records(batch, analysis);
-    uint8_t* records = stage_records(records_);
+    first_records_.reserve(records_.size(), batch.size());
+    records_.stage(first_records_.pinned());
+    uint8_t* records = first_records_.device();
     stage(Stage::upload, [&](cudaStream_t stream) {
       if (records_.size() > 0) records_.send(records, stream);
       BundleMemory::send_all<CodingFrame>(batch, stream);
@@ -73,11 +76,10 @@ class CodingRunner final : public DeviceRunner {
     for (const Job* job : batch)
       lengths_bytes_ +=
           CodingFrame::of(job).coding->list().blocks.size() * sizeof(j2k::BlockLengths);
-    const auto borrow = [this](Pool& pool) {
-      return reinterpret_cast<j2k::BlockLengths*>(pair().borrow(pool, lengths_bytes_));
-    };
-    host_lengths_ = borrow(*resources_.pinned);
-    j2k::BlockLengths* next = device_lengths_ = borrow(*resources_.device);
+    lengths_.reserve(lengths_bytes_, batch.size());
+    host_lengths_ = reinterpret_cast<j2k::BlockLengths*>(lengths_.pinned());
+    j2k::BlockLengths* next = device_lengths_ =
+        reinterpret_cast<j2k::BlockLengths*>(lengths_.device());
     for (const Job* job : batch) {
       CodingFrame& frame = CodingFrame::of(job);
       frame.lengths = std::exchange(next, next + frame.coding->list().blocks.size());
@@ -89,9 +91,10 @@ class CodingRunner final : public DeviceRunner {
   const Entry* send_records(size_t count, const Make& make, cudaStream_t stream) {
     std::vector<Entry> entries(count);
     const Slot<Entry> slot = records_.add(entries);
-    uint8_t* device = pair().borrow(*resources_.device, records_.size());
+    round_records_.reserve(records_.size(), count);
+    uint8_t* device = round_records_.device();
     for (size_t i = 0; i < count; ++i) entries[i] = make(i, device);
-    records_.stage(pair().borrow(*resources_.pinned, records_.size()));
+    records_.stage(round_records_.pinned());
     records_.send(device, stream);
     return slot.in(device);
   }
@@ -167,8 +170,8 @@ class CodingRunner final : public DeviceRunner {
     std::vector<Slot<uint8_t>> slots(jobs.size());
     for (size_t i = 0; i < jobs.size(); ++i)
       slots[i] = shared.add<uint8_t>(goes_directly(job(i)) ? 0 : job(i).result_size);
-    uint8_t* device = pair().borrow(*resources_.device, shared.size());
-    uint8_t* pinned = pair().borrow(*resources_.pinned, shared.size());
+    shared_results_.reserve(shared.size(), jobs.size());
+    uint8_t *device = shared_results_.device(), *pinned = shared_results_.pinned();
     std::vector<uint8_t*> places(jobs.size());
     for (size_t i = 0; i < jobs.size(); ++i)
       places[i] = goes_directly(job(i)) ? CodingFrame::of(jobs[i]).memory() : slots[i].in(device);
@@ -221,6 +224,11 @@ class CodingRunner final : public DeviceRunner {
   std::shared_ptr<HostPool> results_;
   BlockStage classic_;
   Upload records_;
+  /// Each trial and the gathering wait for the one before, so they share their records' memory.
+  MirroredMemory round_records_{resources_, kCodingBatchFrames};
+  MirroredMemory first_records_{resources_, kCodingBatchFrames};
+  MirroredMemory lengths_{resources_, kCodingBatchFrames};
+  MirroredMemory shared_results_{resources_, kCodingBatchFrames};
   j2k::BlockLengths *device_lengths_ = nullptr, *host_lengths_ = nullptr;
   size_t lengths_bytes_ = 0;
 };
