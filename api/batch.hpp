@@ -12,7 +12,9 @@ namespace cudaintra::api {
 struct Source {
   Bytes bytes;
   DecodeOptions options;
-  /// Null if there is an error.
+  std::shared_ptr<const Shaping> shaping{};
+  Canvas canvas{};
+  /// Null if there is an error, unless it fills a gap in a group.
   std::shared_ptr<const Shape> shape{};
   /// As DecodeJob::plan.
   std::shared_ptr<const void> plan{};
@@ -41,9 +43,13 @@ class Batch {
   [[nodiscard]] const std::vector<Group>& groups() const { return groups_; }
   [[nodiscard]] std::optional<size_t> first_failure() const { return first_failure_; }
 
+  /// As cudaintra_fill_gaps.
+  [[nodiscard]] std::vector<Source> with_gaps_filled() const;
+
   /// These throw InvalidArgument for an index that is out of range.
   [[nodiscard]] const Source& source(size_t index) const;
   [[nodiscard]] cudaintra_image describe_image(size_t index) const;
+  [[nodiscard]] cudaintra_structure describe_structure(size_t index) const;
   [[nodiscard]] cudaintra_group describe_group(size_t index) const;
 
  private:

@@ -116,16 +116,8 @@ void write_struct(Struct* target, Struct value, const char* name) {
   std::memcpy(target, &value, std::min(value.struct_size, sizeof(Struct)));
 }
 
-inline Source source_of(const cudaintra_input& input, size_t index) {
-  const auto [x, y, width, height] = input.region;
-  const Region region{x, y, width, height};
-  require(input.data != nullptr || input.size == 0, "input ", index, " has a size but no data");
-  require(!region.empty() || region == Region{}, "input ", index, "'s region is empty");
-  require(input.reduce <= kMaxReduce, "input ", index, "'s reduce is above ", kMaxReduce);
-  require(input.reserved == 0, "input ", index, "'s reserved field is not zero");
-  return {{static_cast<const uint8_t*>(input.data), input.size},
-          {input.reduce, input.max_pixels != 0 ? input.max_pixels : kDefaultMaxPixels, region}};
-}
+/// Throws InvalidArgument.
+std::vector<Source> sources_of(const cudaintra_input* inputs, size_t count);
 
 template <typename Handle>
 cudaintra_status create_engine(const cudaintra_decoder_options* options, Handle** handle) {

@@ -34,11 +34,7 @@ cudaintra_status read_batch(cudaintra_decoder* decoder, const cudaintra_input* i
                             Reading reading, cudaintra_batch** batch) {
   return guarded([&] {
     auto& result = cleared(batch);
-    std::vector<Source> sources;
-    sources.reserve(count);
-    for (const auto& input : read_array(inputs, count, "input")) {
-      sources.push_back(source_of(input, sources.size()));
-    }
+    std::vector<Source> sources = sources_of(inputs, count);
     read_sources(sources, reading, decoder != nullptr ? &usable(decoder)->readers() : nullptr);
     result = new cudaintra_batch{std::make_shared<Batch>(std::move(sources))};
   });
@@ -96,6 +92,14 @@ cudaintra_status cudaintra_regroup(const cudaintra_pick* picks, size_t count,
   });
 }
 
+cudaintra_status cudaintra_fill_gaps(const cudaintra_batch* batch, cudaintra_batch** filled) {
+  return guarded([&] {
+    auto& result = cleared(filled);
+    result = new cudaintra_batch{
+        std::make_shared<Batch>(given(batch, "batch").shared->with_gaps_filled())};
+  });
+}
+
 void cudaintra_batch_destroy(cudaintra_batch* batch) {
   delete batch;
 }
@@ -125,6 +129,13 @@ cudaintra_status cudaintra_batch_channel(const cudaintra_batch* batch, size_t im
   });
 }
 
+cudaintra_status cudaintra_batch_structure(const cudaintra_batch* batch, size_t image,
+                                           cudaintra_structure* structure) {
+  return guarded([&] {
+    write_struct(structure, given(batch, "batch").shared->describe_structure(image), "structure");
+  });
+}
+
 cudaintra_status cudaintra_submit(cudaintra_decoder* decoder, const cudaintra_batch* batch,
                                   const cudaintra_output* outputs, size_t output_count,
                                   void* stream, cudaintra_submission** submission) {
@@ -149,6 +160,10 @@ cudaintra_status cudaintra_submission_stream_wait(cudaintra_submission* submissi
 
 void* cudaintra_submission_data(const cudaintra_submission* submission, size_t group) {
   return submission != nullptr && !submission->is_inherited() ? submission->data(group) : nullptr;
+}
+
+cudaintra_status cudaintra_submission_share(cudaintra_submission* submission) {
+  return guarded([&] { usable(submission).share(); });
 }
 
 cudaintra_status cudaintra_submission_image(cudaintra_submission* submission, size_t index,

@@ -112,6 +112,70 @@ typedef struct cudaintra_rect {
   uint32_t x, y, width, height;
 } cudaintra_rect;
 
+typedef enum cudaintra_sample_type {
+  CUDAINTRA_UINT8 = 0,
+  CUDAINTRA_INT8 = 1,
+  CUDAINTRA_UINT16 = 2,
+  CUDAINTRA_INT16 = 3,
+  CUDAINTRA_UINT32 = 4,
+  CUDAINTRA_INT32 = 5,
+  CUDAINTRA_FLOAT16 = 6,
+  CUDAINTRA_FLOAT32 = 7
+} cudaintra_sample_type;
+
+typedef enum cudaintra_color {
+  CUDAINTRA_COLOR_UNKNOWN = 0,
+  CUDAINTRA_COLOR_GREY = 1,
+  CUDAINTRA_COLOR_RGB = 2,
+  CUDAINTRA_COLOR_YUV = 3,
+  CUDAINTRA_COLOR_XYZ = 4,
+  CUDAINTRA_COLOR_CMYK = 5,
+  /* Three mantissas, each worth 2^(E - 136), and their exponent E. */
+  CUDAINTRA_COLOR_RGBE = 6
+} cudaintra_color;
+
+typedef enum cudaintra_conversion {
+  /* The file's own samples, after any palette. */
+  CUDAINTRA_CONVERT_NOTHING = 0,
+  /* Three unsigned channels of full size and 8 to 16 bits, as the GStreamer elements show them. */
+  CUDAINTRA_CONVERT_TO_RGB = 1,
+  /* The same with any alpha, but only if the file's channels differ in size. */
+  CUDAINTRA_CONVERT_SUBSAMPLED = 2,
+  /* The codestream's components, with no palette applied. */
+  CUDAINTRA_KEEP_PALETTE_INDICES = 3
+} cudaintra_conversion;
+
+typedef enum cudaintra_range {
+  CUDAINTRA_RANGE_UNKNOWN = 0,
+  CUDAINTRA_RANGE_FULL = 1,
+  CUDAINTRA_RANGE_NARROW = 2
+} cudaintra_range;
+
+/* What is made of an image's samples, in the order of these fields. It is copied. */
+typedef struct cudaintra_shaping {
+  size_t struct_size;
+  /* What a container would say of an image that does not say it: RGB, YUV or XYZ, the code points
+   * of ITU-T H.273, and the range. Zero says nothing. A slide's YCbCr is YUV, matrix 6, and full.
+   */
+  cudaintra_color assumed_color;
+  uint32_t assumed_matrix, assumed_transfer;
+  cudaintra_range assumed_range;
+  cudaintra_conversion conversion;
+  /* Not zero: the output has the region's size wherever that lies, and is zero beyond the image. */
+  uint32_t pads;
+  /* The channels to output, in this order. With none, all. */
+  const uint32_t* channels;
+  size_t channel_count;
+  /* Zero, CUDAINTRA_FLOAT16 or CUDAINTRA_FLOAT32. Integers then run from 0 to 1, or from -1 if they
+   * are signed, before they are scaled. */
+  cudaintra_sample_type float_type;
+  /* Floats are multiplied by a scale, and an offset is added. Each array is null, or has so many:
+   * one for all channels, or one for each that is output. */
+  uint32_t scale_count;
+  const float* scales;
+  const float* offsets;
+} cudaintra_shaping;
+
 typedef struct cudaintra_input {
   size_t struct_size;
   /* A file or codestream in host memory. It is not copied: it must stay as it is until every batch
@@ -120,11 +184,15 @@ typedef struct cudaintra_input {
   size_t size;
   /* In full-resolution pixels. All zero is the whole image. */
   cudaintra_rect region;
-  /* Larger images are refused. Zero is 2^28. */
+  /* An image is refused if more pixels would be decoded for it. Zero is 2^28. */
   uint64_t max_pixels;
   /* Halves the width and height so many times. */
   uint32_t reduce;
   uint32_t reserved;
+  /* Null leaves the samples as they are. Inputs may share one. */
+  const cudaintra_shaping* shaping;
+  /* If that pads: so many of the region's first columns and rows lie before the image. */
+  uint32_t left_padding, top_padding;
 } cudaintra_input;
 
 /* Reads the inputs' headers. A bad input fails only its own image. The batch suits any decoder;
@@ -143,18 +211,11 @@ typedef struct cudaintra_pick {
 /* Makes a batch of images from others, without reading them again. */
 cudaintra_status cudaintra_regroup(const cudaintra_pick* picks, size_t count,
                                    cudaintra_batch** batch);
+/* Makes a batch in which each image that could not be read has a place in the first group, if there
+ * is one. It keeps its error, and its place gets zeros. So a tensor's rows are those of the inputs.
+ */
+cudaintra_status cudaintra_fill_gaps(const cudaintra_batch* batch, cudaintra_batch** filled);
 void cudaintra_batch_destroy(cudaintra_batch* batch);
-
-typedef enum cudaintra_sample_type {
-  CUDAINTRA_UINT8 = 0,
-  CUDAINTRA_INT8 = 1,
-  CUDAINTRA_UINT16 = 2,
-  CUDAINTRA_INT16 = 3,
-  CUDAINTRA_UINT32 = 4,
-  CUDAINTRA_INT32 = 5,
-  CUDAINTRA_FLOAT16 = 6,
-  CUDAINTRA_FLOAT32 = 7
-} cudaintra_sample_type;
 
 /* Images whose channels have the same sizes and sample type. */
 typedef struct cudaintra_group {
@@ -168,21 +229,11 @@ typedef struct cudaintra_group {
   cudaintra_sample_type sample_type;
 } cudaintra_group;
 
-/* Groups are in the order of their first images. An image with an error is in none. */
+/* Groups are in the order of their first images. An image with an error is in none, unless
+ * it fills a gap. */
 size_t cudaintra_batch_group_count(const cudaintra_batch* batch);
 cudaintra_status cudaintra_batch_group(const cudaintra_batch* batch, size_t index,
                                        cudaintra_group* group);
-
-typedef enum cudaintra_color {
-  CUDAINTRA_COLOR_UNKNOWN = 0,
-  CUDAINTRA_COLOR_GREY = 1,
-  CUDAINTRA_COLOR_RGB = 2,
-  CUDAINTRA_COLOR_YUV = 3,
-  CUDAINTRA_COLOR_XYZ = 4,
-  CUDAINTRA_COLOR_CMYK = 5,
-  /* Three mantissas, each worth 2^(E - 136), and their exponent E. */
-  CUDAINTRA_COLOR_RGBE = 6
-} cudaintra_color;
 
 typedef struct cudaintra_image {
   size_t struct_size;
@@ -190,12 +241,15 @@ typedef struct cudaintra_image {
    * long as the batch or submission that was asked. */
   const char* message;
   cudaintra_status status;
-  /* The rest is zero for an image in no group. Colours are never converted. */
+  /* The rest is zero for an image that could not be read, but for the place of one that fills a
+   * gap. */
   cudaintra_color color;
   /* What is decoded, in full-resolution pixels: the region, clipped to the image. */
   cudaintra_rect rect;
   uint32_t full_width, full_height;
   size_t group, index_in_group;
+  /* What a conversion to RGB could not honour, such as an ICC profile; else "". */
+  const char* warning;
 } cudaintra_image;
 
 cudaintra_status cudaintra_batch_image(const cudaintra_batch* batch, size_t index,
@@ -208,7 +262,7 @@ typedef enum cudaintra_role {
   CUDAINTRA_ROLE_OTHER = 3
 } cudaintra_role;
 
-/* A component, in the order that the file gives them and after its palette. */
+/* A component, in the order that the file gives them, after its palette and any shaping. */
 typedef struct cudaintra_channel {
   size_t struct_size;
   uint32_t width, height;
@@ -216,10 +270,30 @@ typedef struct cudaintra_channel {
   uint32_t depth, fraction_bits;
   uint32_t is_signed;
   cudaintra_role role;
+  /* It has a sample for so many pixels each way. */
+  uint32_t dx, dy;
 } cudaintra_channel;
 
 cudaintra_status cudaintra_batch_channel(const cudaintra_batch* batch, size_t image, size_t index,
                                          cudaintra_channel* channel);
+
+/* How an image is coded, whatever its region and `reduce`. */
+typedef struct cudaintra_structure {
+  size_t struct_size;
+  /* Null if the file has none. Valid as long as the batch. */
+  const void* icc_profile;
+  size_t icc_profile_size;
+  /* The rest is zero for JPEG XR. `reduce` saves work up to so many levels. */
+  uint32_t levels;
+  /* Not zero for the 5/3 wavelet. The image is then lossless, unless its coding was cut short. */
+  uint32_t is_reversible;
+  uint32_t tiles_across, tiles_down, tile_width, tile_height;
+  /* Where the image and its first tile start on the reference grid. Both are usually zero. */
+  uint32_t x0, y0, tile_x0, tile_y0;
+} cudaintra_structure;
+
+cudaintra_status cudaintra_batch_structure(const cudaintra_batch* batch, size_t image,
+                                           cudaintra_structure* structure);
 
 /* Submissions */
 
@@ -277,6 +351,11 @@ cudaintra_status cudaintra_submission_stream_wait(cudaintra_submission* submissi
 
 /* A group's dense memory, or null if it has none. The decoder's own goes with the submission. */
 void* cudaintra_submission_data(const cudaintra_submission* submission, size_t group);
+
+/* Says that work on any stream may still read the decoder's own device memory when the submission
+ * is destroyed. That memory is then reused only after all the work queued in the context by then.
+ */
+cudaintra_status cudaintra_submission_share(cudaintra_submission* submission);
 
 /* An image's outcome. Gives CUDAINTRA_PENDING until the submission has finished. */
 cudaintra_status cudaintra_submission_image(cudaintra_submission* submission, size_t index,
@@ -379,7 +458,7 @@ cudaintra_status cudaintra_encode(cudaintra_encoder* encoder,
                                   cudaintra_encoding** encoding);
 
 /* Starts recoding classic JPEG 2000 as HTJ2K that decodes to the same samples. The inputs have no
- * region and no `reduce`. A damaged one fails only its own image. */
+ * region, `reduce` or shaping. A damaged one fails only its own image. */
 cudaintra_status cudaintra_transcode(cudaintra_encoder* encoder, cudaintra_container container,
                                      const cudaintra_input* inputs, size_t count,
                                      cudaintra_encoding** encoding);

@@ -1,6 +1,6 @@
 // The C interface for writing HTJ2K.
 #include "api/calls.hpp"
-#include "api/encoding.hpp"
+#include "api/encoder_work.hpp"
 #include "api/picture.hpp"
 #include "codec/j2k/encode/transcoding.hpp"
 
@@ -11,8 +11,8 @@ struct cudaintra_encoder {
   std::shared_ptr<Engine> shared;
 };
 
-struct cudaintra_encoding : Encoding {
-  using Encoding::Encoding;
+struct cudaintra_encoding : EncoderWork {
+  using EncoderWork::EncoderWork;
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -54,10 +54,10 @@ cudaintra_status cudaintra_transcode(cudaintra_encoder* encoder, cudaintra_conta
     auto& result = cleared(encoding);
     const cudaintra::j2k::Wrapping wrapping = wrapping_of(container);
     CodingJobs jobs;
-    for (const auto& input : read_array(inputs, count, "input")) {
-      const Source source = source_of(input, jobs.size());
-      require(source.options.reduce == 0 && source.options.region.empty(), "input ", jobs.size(),
-              " can only be transcoded whole");
+    for (const Source& source : sources_of(inputs, count)) {
+      require(
+          source.options.reduce == 0 && source.options.region.empty() && !source.shaping->is_given,
+          "input ", jobs.size(), " can only be transcoded whole");
       auto job = std::make_unique<cudaintra::j2k::TranscodeJob>();
       job->input = source.bytes;
       job->max_pixels = source.options.max_pixels;

@@ -1,12 +1,15 @@
 # A library of its own, so that the tests can link the same code to an emulated GPU.
 api_core = static_library('api',
-  'batch.cpp', 'cudaintra.cpp', 'encoder.cpp', 'encoding.cpp', 'memory_check.cpp', 'picture.cpp',
-  'placement.cpp', 'shape.cpp', 'submission.cpp',
+  'batch.cpp', 'cudaintra.cpp', 'encoder.cpp', 'encoder_work.cpp', 'inputs.cpp', 'memory_check.cpp',
+  'picture.cpp', 'placement.cpp', 'shape.cpp', 'shaping.cpp', 'submission.cpp',
   cpp_args: '-DCUDAINTRA_VERSION="@0@"'.format(meson.project_version()),
   dependencies: codec_dep,
 )
 # The one source that depends on whether there is a GPU backend.
 api_engine_source = files('engine.cpp')
+if get_option('wheel')
+  subdir_done()
+endif
 
 api_lib = shared_library('cudaintra', api_engine_source,
   link_whole: api_core,

@@ -1,7 +1,7 @@
 // Checks what a caller wants encoded, and how. All of these throw InvalidArgument.
 #pragma once
 
-#include "api/encoding.hpp"
+#include "api/encoder_work.hpp"
 #include "codec/j2k/encode/settings.hpp"
 
 namespace cudaintra::api {

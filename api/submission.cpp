@@ -34,6 +34,8 @@ Submission::Submission(std::shared_ptr<Engine> engine, std::shared_ptr<const Bat
 Submission::~Submission() {
   // Dropped here, so that the next submission finds the memory in the pool.
   if (abandon().status == CUDAINTRA_OK) {
+    if (is_shared_ && engine_->interop() != nullptr)
+      engine_->interop()->retire(std::move(work_->own_memory));
     work_->own_memory.clear();
   } else {
     keep_forever(work_);
@@ -78,6 +80,8 @@ void Submission::make_jobs(const Batch::Group& group, const Placement& placement
     job.options = source.options;
     job.plan = source.plan.get();
     job.output = spec;
+    job.error = source.error;
+    if (job.error) gaps_.push_back(&job);
     job.destination.on_device = placement.on_device;
     job.destination.ready = work_->ready.get();
     job.destination.planes.resize(placement.sizes.size());
@@ -94,7 +98,7 @@ void Submission::start() {
   for (const Batch::Group& group : work_->batch->groups()) {
     for (const size_t index : group.indices) {
       const Codec& codec = work_->batch->sources()[index].shape->codec();
-      jobs[index_of(codec)].push_back(&work_->jobs[index]);
+      if (!work_->jobs[index].error) jobs[index_of(codec)].push_back(&work_->jobs[index]);
     }
   }
   // Starting a queue may fail, so that comes before any work.
@@ -130,7 +134,7 @@ void Submission::clear(std::span<const Job* const> failures) {
 /// Judges by the failures so far. `await_clearing` returns false if that is still pending.
 template <typename Await>
 Outcome Submission::conclude(const Await& await_clearing) {
-  std::vector<const Job*> failures;
+  std::vector<const Job*> failures = gaps_;
   for (const auto& [queue, bulk] : parts_) {
     if (bulk) std::ranges::copy(queue->failures(*bulk), std::back_inserter(failures));
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "api/engine.hpp"
@@ -30,6 +31,8 @@ class Submission {
   Outcome abandon();
 
   [[nodiscard]] void* data(size_t group) const;
+  /// As cudaintra_submission_share.
+  void share() { is_shared_ = true; }
   /// Once it has finished.
   [[nodiscard]] cudaintra_image describe_image(size_t index) const;
 
@@ -64,6 +67,9 @@ class Submission {
   std::shared_ptr<Work> work_;
   std::vector<uint8_t*> dense_;
   bool writes_host_memory_ = false;
+  std::atomic<bool> is_shared_ = false;
+  /// The jobs of images that could not be read, but have a place.
+  std::vector<const Job*> gaps_;
   /// By codec.
   std::array<Part, kCodecs.size()> parts_;
 

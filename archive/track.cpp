@@ -129,7 +129,7 @@ class MxfFileTrack final : public Track {
       const std::string fault = reader_.check_index(next_, *frame, last_picture_end_);
       last_picture_end_ = frame->elements.back().end();
       has_wrong_index_ = !fault.empty();
-      if (has_wrong_index_) frame->damage = fault + "; later entries are not checked";
+      if (has_wrong_index_) frame->damage = concat(fault, kToldOnce);
     }
     const bool has_lost = std::ranges::count(frame->elements, 0U, &Extent::size) > 0;
     for (unsigned i = 0; i < frame->elements.size(); ++i) {

@@ -73,7 +73,7 @@ std::vector<TrackSource> find_tracks(const std::string& path, const Access& acce
 
 struct TrackInfo {
   std::string name;
-  const char* kind = "file";
+  std::string kind = "file";
   /// Within the range; zero if unknown.
   uint64_t expected_frames = 0;
   /// Without a container's word, what FFmpeg takes.
@@ -97,6 +97,9 @@ struct TrackInfo {
   }
   [[nodiscard]] FilmTimecodes timecodes() const { return {timecode, frames_a_second()}; }
 };
+
+/// The end of a finding that a track tells only once.
+inline constexpr std::string_view kToldOnce = "; later entries are not checked";
 
 /// A file or an MXF element to decode, or else what is wrong in its place.
 struct Element {

@@ -35,6 +35,17 @@ struct FileDescription {
   Facts facts{};
 };
 
+/// How a frame can be taken apart, by its main header.
+struct Structure {
+  uint32_t width = 0, height = 0;
+  unsigned components = 0, levels = 0;
+  uint32_t tiles_across = 1, tiles_down = 1;
+  uint32_t tile_width = 0, tile_height = 0;
+  /// On the reference grid.
+  uint32_t x0 = 0, y0 = 0, tile_x0 = 0, tile_y0 = 0;
+  bool is_reversible = false;
+};
+
 struct EarlyPlan {
   /// For DecodeJob::plan.
   std::shared_ptr<const void> plan;
@@ -56,6 +67,8 @@ struct Codec {
   FrameHeader (*inspect)(Bytes frame, const DecodeOptions& options) = nullptr;
   FileDescription (*describe_file)(Bytes frame) = nullptr;
   Facts (*describe_coding)(Bytes frame) = nullptr;
+  /// Null if it has no wavelet and no even grid of tiles.
+  Structure (*describe_structure)(Bytes frame) = nullptr;
   /// What planning finds wrong, or nothing. As slow as planning, but needs no output.
   std::string (*find_damage)(Bytes frame, const DecodeOptions& options) = nullptr;
   /// Plans a frame that will be decoded many times. Null if that would save nothing.

@@ -18,10 +18,10 @@ void check_data_fits(const Codec& codec, Bytes frame, const DecodeOptions& optio
        ", which its data does not fit: ", damage);
 }
 
-ImageInfo inspect_for_decoding(const Codec& codec, Bytes frame, const DecodeOptions& options) {
-  ImageInfo image = codec.inspect(frame, options).image;
-  if (outsizes_its_data(image, frame)) check_data_fits(codec, frame, options, image);
-  return image;
+FrameHeader inspect_for_decoding(const Codec& codec, Bytes frame, const DecodeOptions& options) {
+  FrameHeader header = codec.inspect(frame, options);
+  if (outsizes_its_data(header.image, frame)) check_data_fits(codec, frame, options, header.image);
+  return header;
 }
 
 }  // namespace cudaintra

@@ -14,6 +14,6 @@ void check_data_fits(const Codec& codec, Bytes frame, const DecodeOptions& optio
                      const ImageInfo& image);
 
 /// As Codec::inspect, for a frame that is about to be decoded. Checks one that outsizes its data.
-ImageInfo inspect_for_decoding(const Codec& codec, Bytes frame, const DecodeOptions& options);
+FrameHeader inspect_for_decoding(const Codec& codec, Bytes frame, const DecodeOptions& options);
 
 }  // namespace cudaintra

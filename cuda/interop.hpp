@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "cuda/cuda.hpp"
 
@@ -35,6 +36,8 @@ class Interop {
   [[nodiscard]] virtual Allocation allocation_of(const void* address) const = 0;
   /// From a pool, which takes it back when it is dropped.
   virtual std::shared_ptr<uint8_t[]> allocate(size_t bytes) = 0;
+  /// Drops them once the work queued so far on all the context's streams is done.
+  virtual void retire(std::vector<std::shared_ptr<uint8_t[]>> blocks) noexcept = 0;
 
   /// Stands for the work queued on the stream so far.
   virtual Marker mark(void* stream) = 0;

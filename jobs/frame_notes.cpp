@@ -10,18 +10,9 @@ namespace {
 
 std::string describe(const Codec& codec, const ImageInfo& image) {
   const Component &first = image.components.front(), &last = image.components.back();
-  return concat(codec.name, ", ", image.width, 'x', image.height, ", ", image.components.size(),
-                " x ", +first.type.depth, " bits",
+  return concat(codec.name, ", ", image.coded_width, 'x', image.coded_height, ", ",
+                image.components.size(), " x ", +first.type.depth, " bits",
                 last.dx * last.dy > 1 ? concat(", subsampled ", +last.dx, 'x', +last.dy) : "");
-}
-
-ImageInfo inspect(const Codec& codec, Bytes frame) try {
-  return inspect_for_decoding(codec, frame, {});
-} catch (const Error&) {
-  if (codec.has_signature(frame)) throw;
-  const bool is_blank = std::ranges::count(frame, 0) == std::ssize(frame);
-  fail(Fault::damaged,
-       is_blank ? "it holds only zeros" : "it starts as neither JPEG 2000 nor JPEG XR does");
 }
 
 j2k::Cadence cadence_of(const archive::TrackInfo& track) {
@@ -30,24 +21,34 @@ j2k::Cadence cadence_of(const archive::TrackInfo& track) {
 
 }  // namespace
 
-FrameTraits::FrameTraits(Bytes frame, const archive::TrackInfo& track,
-                         std::optional<j2k::Delivery> delivery) {
+ImageInfo inspect_frame(Bytes frame, const DecodeOptions& options) try {
+  return inspect_for_decoding(codec_of(frame), frame, options).image;
+} catch (const Error&) {
+  if (codec_of(frame).has_signature(frame)) throw;
+  const bool is_blank = std::ranges::count(frame, 0) == std::ssize(frame);
+  fail(Fault::damaged,
+       is_blank ? "it holds only zeros" : "it starts as neither JPEG 2000 nor JPEG XR does");
+}
+
+FrameTraits traits_of(Bytes frame, const DecodeOptions& options, const ImageInfo& image,
+                      const archive::TrackInfo& track, std::optional<j2k::Delivery> delivery) {
   const Codec& codec = codec_of(frame);
-  image = inspect(codec, frame);
-  format = describe(codec, image);
+  FrameTraits traits{image.coded_width, image.coded_height, describe(codec, image)};
+  j2k::Conformance& conformance = traits.conformance;
   if (&codec != &j2k::kCodec) {
     if (delivery)
       conformance.breaches.push_back({"films are delivered in JPEG 2000", "it is JPEG XR"});
-    return;
+    return traits;
   }
-  const j2k::Summary summary = j2k::inspect(frame);
+  const j2k::Summary summary = j2k::inspect(frame, options);
   const j2k::Cadence cadence = cadence_of(track);
-  is_lossy = !summary.is_reversible;
+  traits.is_lossy = !summary.is_reversible;
   if (const auto most = j2k::most_bytes(summary.capabilities, cadence))
-    most_bytes = *most * cadence.codestreams;
+    traits.most_bytes = *most * cadence.codestreams;
   if (delivery) conformance = j2k::check_delivery(summary.codestream, *delivery, cadence);
   if (!j2k::has_eoc(summary.codestream))
     conformance.breaches.push_back({"its picture is whole", "it does not end with EOC", true});
+  return traits;
 }
 
 bool FrameTraits::conforms() const {

@@ -10,20 +10,23 @@ namespace cudaintra::jobs {
 
 /// What is worth knowing of a frame, although it decodes.
 struct FrameTraits {
-  /// Reads the headers. Throws Error, which says so if the bytes are of no codec at all.
-  FrameTraits(Bytes frame, const archive::TrackInfo& track, std::optional<j2k::Delivery> delivery);
-
-  ImageInfo image;
+  uint32_t width = 0, height = 0;
   /// Such as "JPEG 2000, 2048x1080, 3 x 12 bits".
   std::string format;
-  j2k::Conformance conformance;
+  j2k::Conformance conformance{};
   /// What its own profile allows a frame.
-  std::optional<uint64_t> most_bytes;
+  std::optional<uint64_t> most_bytes{};
   /// Decoders round it in their own ways.
   bool is_lossy = false;
 
   [[nodiscard]] bool conforms() const;
 };
+
+/// Reads the headers. Throws Error, which says so if the bytes are of no codec at all.
+ImageInfo inspect_frame(Bytes frame, const DecodeOptions& options);
+/// `image` is what that gave.
+FrameTraits traits_of(Bytes frame, const DecodeOptions& options, const ImageInfo& image,
+                      const archive::TrackInfo& track, std::optional<j2k::Delivery> delivery);
 
 /// Turns one track's traits into few findings: one for each run of frames. Frames come in order.
 class FrameNotes {

@@ -132,7 +132,7 @@ void FrameMd5File::start_track(const archive::TrackInfo& track) {
   new_track_ = track;
 }
 
-void FrameMd5File::write_track_header(const ImageInfo& image) {
+void FrameMd5File::write_track_header(uint32_t width, uint32_t height) {
   const archive::TrackInfo& track = *new_track_;
   ++stream_;
   if (has_several_tracks_) {
@@ -147,14 +147,15 @@ void FrameMd5File::write_track_header(const ImageInfo& image) {
   field("tb", rate.denominator, '/', rate.numerator);
   field("media_type", "video");
   field("codec_id", "rawvideo");
-  field("dimensions", image.width, 'x', image.height);
+  field("dimensions", width, 'x', height);
   field("sar", aspect.numerator, '/', aspect.denominator);
   write("#stream#, dts,        pts, duration,     size, hash\n");
   new_track_.reset();
 }
 
-void FrameMd5File::add(uint64_t position, const ImageInfo& image, const Checksum& checksum) {
-  if (new_track_) write_track_header(image);
+void FrameMd5File::add(uint64_t position, uint32_t width, uint32_t height,
+                       const Checksum& checksum) {
+  if (new_track_) write_track_header(width, height);
   write(concat(stream_, ", ", std::setw(10), position, ", ", std::setw(10), position, ", ",
                std::setw(8), 1, ", ", std::setw(8), checksum.bytes, ", ", checksum.md5, '\n'));
 }

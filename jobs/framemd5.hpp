@@ -30,7 +30,7 @@ class FrameMd5File {
 
   void start_track(const archive::TrackInfo& track);
   /// `position` counts the track's codestreams.
-  void add(uint64_t position, const ImageInfo& image, const Checksum& checksum);
+  void add(uint64_t position, uint32_t width, uint32_t height, const Checksum& checksum);
   /// Only the list of a run that found no problem replaces an earlier one, and another goes beside
   /// it. Returns where it is, or nothing if such a list had no line. Throws if it cannot be
   /// written.
@@ -39,7 +39,7 @@ class FrameMd5File {
   void mark_incomplete() const { write("#incomplete\n"); }
 
  private:
-  void write_track_header(const ImageInfo& image);
+  void write_track_header(uint32_t width, uint32_t height);
   void write(const std::string& text) const;
 
   std::string path_;

@@ -20,7 +20,8 @@ std::string real_folder(const fs::path& folder) {
   return fs::weakly_canonical(fs::absolute(folder) / "", ignored) / "";
 }
 
-/// A file that cannot be read is left for its track to say why.
+}  // namespace
+
 bool has_no_picture(const archive::TrackSource& source) try {
   if (source.sequence || source.is_composition || !source.failure.empty() ||
       !archive::is_mxf_file(source.path()))
@@ -33,11 +34,11 @@ bool has_no_picture(const archive::TrackSource& source) try {
   return false;
 }
 
-}  // namespace
-
-Inventory::Inventory(const std::vector<std::string>& paths, archive::Access given,
-                     archive::FrameRange frames, const std::string& against)
-    : access(std::move(given)), range(frames) {
+Inventory::Inventory(VerifyOptions options) : VerifyOptions(std::move(options)) {
+  for (const std::string& output : {framemd5, page}) {
+    refuse_to_replace(against, output);
+    for (const std::string& path : paths) refuse_to_replace(path, output);
+  }
   if (!against.empty()) read_list(against);
   for (const std::string& path : paths) add_path(path);
   sort_out_tracks();
@@ -46,7 +47,7 @@ Inventory::Inventory(const std::vector<std::string>& paths, archive::Access give
     hashes.clear();
     manifest.clear();
   }
-  add_other_listed_files(paths);
+  add_other_listed_files();
 }
 
 void Inventory::read_list(const std::string& path) try {
@@ -130,7 +131,7 @@ void Inventory::sort_out_tracks() {
 }
 
 // A manifest may also list what the user has not asked about.
-void Inventory::add_other_listed_files(const std::vector<std::string>& paths) {
+void Inventory::add_other_listed_files() {
   std::set<std::string> taken, folders = packages_;
   for (const OtherFile& file : others) taken.insert(place_of(file.path));
   for (const archive::TrackSource& source : tracks) {

@@ -10,7 +10,22 @@
 
 namespace cudaintra::jobs {
 
-struct Inventory {
+/// Whether it is an MXF file of sound or data. One that cannot be read is left for its track to say
+/// why.
+bool has_no_picture(const archive::TrackSource& source);
+
+struct VerifyOptions {
+  std::vector<std::string> paths;
+  archive::Access access{};
+  archive::FrameRange range{};
+  /// The rules that every frame must keep, if any.
+  std::optional<j2k::Delivery> delivery{};
+  uint64_t max_pixels = kDefaultMaxPixels;
+  /// Paths, or empty: a list of checksums to compare with, and the list and the page to write.
+  std::string against{}, framemd5{}, page{};
+};
+
+struct Inventory : VerifyOptions {
   /// A file that has no picture to decode: sound, subtitles, a document, or what lacks its key.
   struct OtherFile {
     std::string path;
@@ -24,15 +39,12 @@ struct Inventory {
     std::vector<Problem> problems{};
   };
 
-  /// `against` names a list of checksums, or is empty. Reads documents, headers and pipes. Throws
-  /// std::runtime_error if the list cannot be used.
-  Inventory(const std::vector<std::string>& paths, archive::Access given,
-            archive::FrameRange frames, const std::string& against = "");
+  /// Reads documents, headers and pipes. Throws std::runtime_error if the list cannot be used, or
+  /// an output is one of the inputs.
+  explicit Inventory(VerifyOptions options);
 
-  archive::Access access;
-  archive::FrameRange range;
-  /// The rules that every frame must keep, if any.
-  std::optional<j2k::Delivery> delivery;
+  [[nodiscard]] bool needs_checksums() const { return !framemd5.empty() || frame_list; }
+
   std::vector<archive::TrackSource> tracks;
   std::vector<OtherFile> others;
   std::vector<Audit> audits;
@@ -49,7 +61,7 @@ struct Inventory {
   void add_folder(const std::string& folder);
   bool passes_over(const archive::TrackSource& source);
   void sort_out_tracks();
-  void add_other_listed_files(const std::vector<std::string>& paths);
+  void add_other_listed_files();
 
   /// Places: of packages' folders, and of their files that have no key.
   std::set<std::string> packages_, keyless_;

@@ -75,8 +75,9 @@ struct PictureQueue::FieldJob : DecodeJob {
     options = wanted.decoding;
     const Codec& codec = codec_of(input);
     auto spec = std::make_shared<OutputSpec>();
-    spec->image = inspect_for_decoding(codec, input, options);
-    color.from_pq = codec.inspect(input, options).is_pq;
+    FrameHeader header = inspect_for_decoding(codec, input, options);
+    spec->image = std::move(header.image);
+    color.from_pq = header.is_pq;
     spec->presentation = presentation_of(spec->image, color);
     spec->format = &format_for(spec->presentation, wanted.has_8_bits);
     picture = {spec->width(), spec->height(), spec->format->channels, spec->format->sample_bytes()};

@@ -13,8 +13,8 @@ struct OwningTranscodeJob final : j2k::TranscodeJob {
 struct SamplesJob final : DecodeJob {
   void aim(Bytes frame, HostPool& pool) {
     input = frame;
-    output = std::make_shared<OutputSpec>(
-        OutputSpec{.image = j2k::inspect(frame).image, .presentation = {}, .layout = {.bytes = 0}});
+    output = std::make_shared<OutputSpec>(OutputSpec{
+        .image = j2k::inspect(frame, options).image, .presentation = {}, .layout = {.bytes = 0}});
     // So that a plane of wider samples is aligned too.
     const auto bytes_of = [this](size_t plane) {
       const auto [row_bytes, rows] = plane_size(*output, plane);
@@ -52,8 +52,9 @@ void run(BulkQueue& queue, Jobs jobs, const std::shared_ptr<void>& owner) {
 
 }  // namespace
 
-Recoder::Recoder(Processor& processor, bool checks)
+Recoder::Recoder(Processor& processor, bool checks, uint64_t max_pixels)
     : memory_(processor.memory()),
+      max_pixels_(max_pixels),
       coder_(processor.open_coding_queue()),
       decoder_(checks ? processor.open_queue(j2k::kCodec) : nullptr) {}
 
@@ -64,6 +65,7 @@ std::shared_ptr<const j2k::TranscodeJob> Recoder::recode(Bytes source,
   const auto job = std::make_shared<OwningTranscodeJob>();
   job->owner = std::move(owner);
   job->input = source;
+  job->max_pixels = max_pixels_;
   job->wrapping = wrapping;
   job->comment = std::move(comment);
   run(*coder_, std::array<Job*, 1>{job.get()}, job);
@@ -79,6 +81,7 @@ void Recoder::check(const std::shared_ptr<const j2k::TranscodeJob>& recoded) {
   const auto comparison = std::make_shared<Comparison>();
   auto& [frames, before, after] = *comparison;
   frames = recoded;
+  before.options.max_pixels = after.options.max_pixels = max_pixels_;
   before.aim(recoded->input, memory_);
   after.aim(recoded->bytes(), memory_);
   run(*decoder_, std::array<Job*, 2>{&before, &after}, comparison);

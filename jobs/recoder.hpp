@@ -9,7 +9,7 @@ namespace cudaintra::jobs {
 class Recoder {
  public:
   /// With `checks`, a result is decoded and compared with its source.
-  Recoder(Processor& processor, bool checks);
+  Recoder(Processor& processor, bool checks, uint64_t max_pixels);
 
   /// `owner` keeps the source alive.
   std::shared_ptr<const j2k::TranscodeJob> recode(Bytes source, std::shared_ptr<const void> owner,
@@ -19,6 +19,7 @@ class Recoder {
   void check(const std::shared_ptr<const j2k::TranscodeJob>& recoded);
 
   HostPool& memory_;
+  uint64_t max_pixels_;
   std::unique_ptr<BulkQueue> coder_, decoder_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "codec/base/error.hpp"
@@ -55,6 +56,25 @@ std::string lay_out(const Json& value, const std::string& indent) {
 }
 
 }  // namespace
+
+std::string printable(std::string text) {
+  const auto is_control = [](char letter) {
+    return static_cast<uint8_t>(letter) < ' ' || letter == '\x7F';
+  };
+  std::ranges::replace_if(text, is_control, '?');
+  return text;
+}
+
+Log log_to_stderr() {
+  return {.wants = [](void*, LogLevel) { return true; },
+          .write =
+              [](void*, LogLevel level, const std::string& text, const std::source_location&) {
+                constexpr std::array kLevels{"warning", "info", "debug"};
+                // One call, so that the lines of several threads do not mix.
+                std::fprintf(stderr, "cudaintra: %s: %s\n", kLevels.at(static_cast<size_t>(level)),
+                             printable(text).c_str());
+              }};
+}
 
 std::string counted(uint64_t count, const char* noun) {
   return concat(count, ' ', noun, count == 1 ? "" : "s");
@@ -153,6 +173,22 @@ std::string Report::verdict() const {
   if (checksums_ > 0) text += concat(", ", counted(checksums_, "checksum"), " compared");
   if (is_strict_ && note_count() > 0) text += ", " + counted(note_count(), "note");
   return text;
+}
+
+std::string Report::line_of(const Problem& problem) const {
+  return printable(concat(tracks_.back().track.name, ": ", place_of(problem),
+                          problem.frames ? ": " : "", name_of(problem.kind), ": ", problem.cause));
+}
+
+std::string Report::summary(const std::string& processor) const {
+  std::string text;
+  for (const Findings& findings : tracks_) {
+    const archive::TrackInfo& track = findings.track;
+    if (!track.note.empty()) text += printable(concat(track.name, ": note: ", track.note)) + '\n';
+  }
+  for (const std::string& note : notes_) text += printable("note: " + note) + '\n';
+  if (resumption_ && !resumption_->path.empty()) text += printable(resumption_->describe()) + '\n';
+  return concat(text, verdict(), " (", processor, ")\n");
 }
 
 std::string Report::to_json(const std::string& processor) const {

@@ -5,11 +5,13 @@
 #include <vector>
 
 #include "archive/track.hpp"
+#include "codec/base/log.hpp"
 
 namespace cudaintra::jobs {
 
 /// Or a note, of what was not checked or is merely unusual.
 struct Problem {
+  /// Records store these numbers.
   enum class Kind : uint8_t {
     damaged,
     missing,
@@ -27,6 +29,10 @@ struct Problem {
   std::string label, cause;
 };
 
+/// A name must not break its line or steer the terminal.
+std::string printable(std::string text);
+/// Everything, for `--verbose`.
+Log log_to_stderr();
 /// Such as "2 frames".
 std::string counted(uint64_t count, const char* noun);
 /// Such as "frame 3 (left eye)". Empty for a track as a whole.
@@ -84,7 +90,7 @@ class Report {
   void measure(uint64_t frame, uint64_t bytes, std::optional<uint64_t> most_bytes);
   void add(Problem problem);
   /// Of the run as a whole.
-  void add_note(std::string text) { notes_.push_back(std::move(text)); }
+  void add_note(const std::string& text) { notes_.push_back(text); }
   /// Files and frames that were compared with a stored checksum.
   void count_checksums(uint64_t count) { checksums_ += count; }
   /// Encrypted frames for which there is no key.
@@ -108,11 +114,14 @@ class Report {
 
   /// One line, which starts with OK, FAILED or INCOMPLETE.
   [[nodiscard]] std::string verdict() const;
+  /// The notes that no problem has told, and then the verdict. Each line ends.
+  [[nodiscard]] std::string summary(const std::string& processor) const;
   /// With the problems that were kept.
   [[nodiscard]] std::string to_json(const std::string& processor) const;
 
  protected:
   /// These concern the last track.
+  [[nodiscard]] std::string line_of(const Problem& problem) const;
   virtual void on_progress() {}
   /// False if the problem is dealt with, and need not be kept.
   virtual bool on_problem(const Problem& /*problem*/) { return true; }

@@ -74,7 +74,7 @@ class Thumbnails {
     const std::optional<CodedFrame> frame = reader.next();
     if (!frame || frame->codestreams.empty()) return std::nullopt;
     const Bytes first = frame->codestreams.front().bytes;
-    const ImageInfo image = codec_of(first).inspect(first, {}).image;
+    const ImageInfo image = codec_of(first).inspect(first, {.max_pixels = UINT64_MAX}).image;
     PictureOptions options{.has_8_bits = true};
     while (std::max(image.width, image.height) >> options.decoding.reduce > kThumbnailSide)
       ++options.decoding.reduce;
@@ -92,10 +92,10 @@ class Thumbnails {
 
 class Page {
  public:
-  Page(const Report& report, const Inventory& inventory, Processor& processor)
+  Page(const Report& report, const Inventory& inventory, Processor& processor, std::string checker)
       : report_(report),
         inventory_(inventory),
-        processor_name_(processor.name()),
+        processor_name_(std::move(checker)),
         queue_(processor),
         of_findings_(inventory, queue_),
         of_strips_(inventory, queue_) {}
@@ -211,8 +211,9 @@ class Page {
 ReportPage::ReportPage(const std::string& path)
     : file_(unless_other_than(kSignature, "report", path)) {}
 
-void ReportPage::write(const Report& report, const Inventory& inventory, Processor& processor) {
-  const std::string html = Page(report, inventory, processor).html();
+void ReportPage::write(const Report& report, const Inventory& inventory, Processor& processor,
+                       const std::string& checker) {
+  const std::string html = Page(report, inventory, processor, checker).html();
   file_.write({reinterpret_cast<const uint8_t*>(html.data()), html.size()});
   file_.commit();
 }

@@ -12,7 +12,8 @@ class ReportPage {
   explicit ReportPage(const std::string& path);
 
   /// The report must have kept everything. Decodes a few frames again, small.
-  void write(const Report& report, const Inventory& inventory, Processor& processor);
+  void write(const Report& report, const Inventory& inventory, Processor& processor,
+             const std::string& checker);
 
  private:
   OutputFile file_;

@@ -12,7 +12,7 @@ Still::Still(std::vector<uint8_t> file, const DecodeOptions& options) {
   job_->input = job_->file;
   job_->options = options;
   auto output = std::make_shared<OutputSpec>();
-  output->image = inspect_for_decoding(codec(), job_->input, options);
+  output->image = inspect_for_decoding(codec(), job_->input, options).image;
   for (const Component& component : output->image.components) {
     auto& plane = job_->samples.emplace_back(size_t{component.width} * component.height);
     job_->destination.planes.push_back(

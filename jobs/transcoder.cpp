@@ -3,6 +3,7 @@
 #include <iomanip>
 
 #include "archive/sequence/sequence.hpp"
+#include "archive/stretch.hpp"
 #include "codec/codecs.hpp"
 #include "codec/engine/host.hpp"
 #include "jobs/digest.hpp"
@@ -56,20 +57,20 @@ fs::path with_suffix(const fs::path& path, const char* suffix) {
   return path.parent_path() / concat(path.stem().string(), suffix, path.extension().string());
 }
 
-bool was_made_from(Bytes file, const std::string& comment) try {
-  return j2k::has_comment(file, comment) && j2k::kCodec.find_damage(file, {}).empty();
+bool was_made_from(Bytes file, const std::string& comment, uint64_t max_pixels) try {
+  return j2k::has_comment(file, comment) &&
+         j2k::kCodec.find_damage(file, {.max_pixels = max_pixels}).empty();
 } catch (const Error&) {
   return false;
 }
 
 }  // namespace
 
-Transcoder::Transcoder(Processor& processor, Options options, Report& report)
+Transcoder::Transcoder(Processor& processor, Options options)
     : processor_(processor),
       options_(std::move(options)),
-      report_(report),
       writes_one_file_(names_a_frame(options_.output) && !fs::is_directory(options_.output)),
-      recoder_(processor, options_.checks),
+      recoder_(processor, options_.checks, options_.max_pixels),
       // Each takes a frame all the way, and mostly waits for a GPU.
       threads_(processor.is_gpu() ? std::max(32U, available_cores()) : available_cores()),
       workers_(threads_, processor.log()) {
@@ -84,14 +85,20 @@ Transcoder::Transcoder(Processor& processor, Options options, Report& report)
         concat(input, " has several pictures, so the output must be a folder"));
 }
 
-Transcoder::Totals Transcoder::run(const std::atomic<bool>& stop) {
-  for (const archive::TrackSource& source : tracks_) {
-    if (!stop) run_track(source, stop);
+void Transcoder::run(std::span<const Share> shares, const RecordSink& sink,
+                     const std::atomic<bool>& stop) {
+  for (const Share& share : shares) {
+    const auto give = [&](Record record) {
+      record.subject = share.subject;
+      sink(std::move(record));
+    };
+    if (!stop) run_share(share, give, stop);
   }
-  return totals_;
 }
 
-void Transcoder::run_track(const archive::TrackSource& source, const std::atomic<bool>& stop) {
+void Transcoder::run_share(const Share& share, const RecordSink& sink,
+                           const std::atomic<bool>& stop) {
+  const archive::TrackSource& source = tracks_.at(share.subject);
   std::unique_ptr<archive::Track> track;
   std::optional<Problem> failure;
   const auto attempt = [&failure](const auto& step) {
@@ -101,10 +108,10 @@ void Transcoder::run_track(const archive::TrackSource& source, const std::atomic
       failure = {kind_of(error), std::nullopt, "", error.what()};
     }
   };
-  attempt([&] { track = archive::open_track(source, options_.range); });
+  attempt([&] { track = archive::open_stretch(source, options_.range, share.frames); });
   const archive::TrackInfo info = track ? track->info() : archive::TrackInfo{source.name};
   elements_per_frame_ = info.elements_per_frame;
-  report_.start_track(info);
+  if (share.starts(options_.range)) sink({.new_track = info});
   std::deque<Pending> pending;
   while (!failure && !stop) {
     std::optional<archive::Element> element;
@@ -116,10 +123,10 @@ void Transcoder::run_track(const archive::TrackSource& source, const std::atomic
           [this, found = *element, path = path_of(source, *element), is_stereo = !info.has_fields] {
             return recode(found, path, is_stereo);
           });
-    for (; pending.size() > most_pending(); pending.pop_front()) conclude(pending.front());
+    for (; pending.size() > most_pending(); pending.pop_front()) sink(conclude(pending.front()));
   }
-  for (Pending& rest : pending) conclude(rest);
-  if (failure) report_.add(*failure);
+  for (Pending& rest : pending) sink(conclude(rest));
+  if (failure) sink({.problems = {*failure}, .ends_track = true});
 }
 
 fs::path Transcoder::path_of(const archive::TrackSource& source,
@@ -173,9 +180,10 @@ Transcoder::Piece Transcoder::recode(Bytes source, const std::shared_ptr<const v
   const std::string comment = "Recoded from MD5 " + md5(source);
   j2k::TranscodeJob like;
   like.input = source;
+  like.max_pixels = options_.max_pixels;
   if (fs::is_regular_file(path)) {
     const std::vector<uint8_t> file = read_file(path);
-    if (was_made_from(file, comment))
+    if (was_made_from(file, comment, options_.max_pixels))
       return {path, source.size(), file.size(), nullptr, like.working_bytes()};
     throw std::runtime_error(
         concat("will not overwrite ", path.string(), ", which is no whole copy of it"));
@@ -193,12 +201,14 @@ Transcoder::Piece Transcoder::recode(Bytes source, const std::shared_ptr<const v
   }
 }
 
-void Transcoder::conclude(Pending& pending) {
+Record Transcoder::conclude(Pending& pending) {
   const archive::Element& element = pending.element;
-  if (element.frames) report_.count(*element.frames);
-  if (!pending.pieces.valid())
-    return report_.add({element.is_missing ? Problem::Kind::missing : Problem::Kind::damaged,
-                        element.frames, element.label, element.damage});
+  Record record{.frames = element.frames, .label = element.label};
+  if (!pending.pieces.valid()) {
+    record.note(element.is_missing ? Problem::Kind::missing : Problem::Kind::damaged,
+                element.damage);
+    return record;
+  }
   std::vector<Piece> pieces;
   try {
     pieces = pending.pieces.get();
@@ -213,17 +223,17 @@ void Transcoder::conclude(Pending& pending) {
   } catch (const std::exception& error) {
     const auto* known = dynamic_cast<const Error*>(&error);
     if (known != nullptr && known->fault() == Fault::device) throw;
-    return report_.add({kind_of(error), element.frames, element.label, cause_of(error)});
+    record.note(error);
+    return record;
   }
-  for (const Piece& piece : pieces) keep(piece);
+  for (const Piece& piece : pieces) record.recoded.add(keep(piece));
+  return record;
 }
 
-void Transcoder::keep(const Piece& piece) {
+Totals Transcoder::keep(const Piece& piece) {
   if (piece.draft) piece.draft->commit();
-  ++(piece.draft ? totals_.written : totals_.found);
-  totals_.bytes_before += piece.source_bytes;
-  totals_.bytes_after += piece.result_bytes;
   working_bytes_ = std::max(working_bytes_, piece.working_bytes);
+  return {piece.draft ? 1U : 0U, piece.draft ? 0U : 1U, piece.source_bytes, piece.result_bytes};
 }
 
 }  // namespace cudaintra::jobs

@@ -5,7 +5,7 @@
 #include "archive/thread_pool.hpp"
 #include "jobs/files.hpp"
 #include "jobs/recoder.hpp"
-#include "jobs/report.hpp"
+#include "jobs/record.hpp"
 
 namespace cudaintra::jobs {
 
@@ -19,19 +19,16 @@ class Transcoder {
     archive::FrameRange range{};
     /// Decode each result and its source before the result gets its name.
     bool checks = true;
-  };
-
-  struct Totals {
-    /// Codestreams that were written, and those that an earlier run had written.
-    uint64_t written = 0, found = 0;
-    uint64_t bytes_before = 0, bytes_after = 0;
+    uint64_t max_pixels = kDefaultMaxPixels;
   };
 
   /// Throws std::runtime_error if the output cannot hold that input.
-  Transcoder(Processor& processor, Options options, Report& report);
+  Transcoder(Processor& processor, Options options);
 
-  /// Throws if the GPU or the output fails. What is wrong with a frame goes to the report.
-  Totals run(const std::atomic<bool>& stop);
+  [[nodiscard]] const std::vector<archive::TrackSource>& tracks() const { return tracks_; }
+
+  /// Throws if the GPU or the output fails. What is wrong with a frame goes to its record.
+  void run(std::span<const Share> shares, const RecordSink& sink, const std::atomic<bool>& stop);
 
  private:
   /// One codestream, recoded or found done.
@@ -48,7 +45,7 @@ class Transcoder {
     std::future<std::vector<Piece>> pieces{};
   };
 
-  void run_track(const archive::TrackSource& source, const std::atomic<bool>& stop);
+  void run_share(const Share& share, const RecordSink& sink, const std::atomic<bool>& stop);
   [[nodiscard]] std::filesystem::path path_of(const archive::TrackSource& source,
                                               const archive::Element& element) const;
   [[nodiscard]] std::vector<Piece> recode(const archive::Element& element,
@@ -56,17 +53,15 @@ class Transcoder {
   Piece recode(Bytes source, const std::shared_ptr<const void>& owner,
                const std::filesystem::path& path);
   [[nodiscard]] size_t most_pending() const;
-  void conclude(Pending& pending);
-  void keep(const Piece& piece);
+  Record conclude(Pending& pending);
+  Totals keep(const Piece& piece);
 
   Processor& processor_;
   Options options_;
-  Report& report_;
   bool writes_one_file_;
   std::vector<archive::TrackSource> tracks_;
   /// Of the current track.
   unsigned elements_per_frame_ = 1;
-  Totals totals_;
   /// Of the largest frame so far.
   size_t working_bytes_ = 0;
   Recoder recoder_;

@@ -1,10 +1,12 @@
 #include "jobs/verifier.hpp"
 
+#include "archive/stretch.hpp"
 #include "codec/codecs.hpp"
 #include "codec/engine/decode_job.hpp"
 #include "codec/engine/host.hpp"
 #include "codec/pixels/output_route.hpp"
 #include "jobs/digest.hpp"
+#include "jobs/windows.hpp"
 
 namespace cudaintra::jobs {
 namespace {
@@ -39,31 +41,26 @@ struct Verifier::FrameJob : DecodeJob {
   }
 };
 
-void Verifier::Entry::note(Problem::Kind kind, const std::string& cause) {
-  problems.push_back({kind, frames, label, cause});
-}
-
-void Verifier::Entry::note(const std::exception& error) {
-  note(kind_of(error), cause_of(error));
-}
-
-Verifier::Verifier(Processor& processor, Inventory& inventory, Report& report,
-                   FrameMd5File* checksums, const std::atomic<bool>& stop)
+Verifier::Verifier(Processor& processor, const Inventory& inventory, const std::atomic<bool>& stop)
     : processor_(processor),
       inventory_(inventory),
-      report_(report),
-      checksums_(checksums),
       stop_(stop),
-      needs_checksums_(checksums != nullptr || inventory.frame_list),
+      needs_checksums_(inventory.needs_checksums()),
       readers_(archive::kReadThreads, processor.log()),
       hashers_(available_cores(), processor.log()),
       checkers_(archive::kReadThreads, processor.log()) {}
 
-void Verifier::run() {
+std::optional<Report::Resumption> Verifier::run(const RecordSink& sink) {
+  return run(whole_shares(inventory_.tracks.size() + inventory_.others.size()), sink);
+}
+
+std::optional<Report::Resumption> Verifier::run(std::span<const Share> shares,
+                                                const RecordSink& sink) {
+  std::optional<Report::Resumption> resumption;
   Threads collector("cudaintra-check");
-  collector.start([this] { collect(); });
+  collector.start([&] { collect(sink); });
   try {
-    read_all();
+    resumption = read_all(shares);
     while (!reading_.empty()) feed_oldest();
   } catch (...) {
     hand_over(std::nullopt);
@@ -71,45 +68,48 @@ void Verifier::run() {
   }
   hand_over(std::nullopt);
   collector.join();
-  if (failure_) std::rethrow_exception(failure_);
-  conclude_run();
+  rethrow_failure();
+  if (stop_ && !resumption) resumption.emplace();
+  return resumption;
 }
 
-void Verifier::read_all() {
-  for (const Inventory::Audit& audit : inventory_.audits)
-    queue_entry({.new_track = audit.subject, .problems = audit.problems});
+std::optional<Report::Resumption> Verifier::read_all(std::span<const Share> shares) {
+  const auto& tracks = inventory_.tracks;
   // Sound is hashed while the pictures are decoded.
   std::vector<std::future<Entries>> others;
-  others.reserve(inventory_.others.size());
-  for (const Inventory::OtherFile& file : inventory_.others)
-    others.push_back(checkers_.submit([this, &file] { return check_other(file); }));
-  const auto& tracks = inventory_.tracks;
-  for (size_t i = 0; i < tracks.size(); ++i) {
-    if (const auto next = read_track(tracks[i])) {
-      resumption_ = {tracks[i].name, *next, tracks.size() - i - 1 + others.size()};
-      return;
-    }
+  for (const Share& share : shares) {
+    if (share.subject >= tracks.size())
+      others.push_back(checkers_.submit([this, share] { return check_other(share.subject); }));
+  }
+  for (size_t i = 0; i < shares.size() - others.size(); ++i) {
+    if (const auto next = read_track(shares[i]))
+      return {{tracks[shares[i].subject].name, *next, shares.size() - i - 1}};
   }
   for (std::future<Entries>& other : others) queue_read(std::move(other));
+  return std::nullopt;
 }
 
-Verifier::Entries Verifier::check_other(const Inventory::OtherFile& file) const {
+Verifier::Entries Verifier::check_other(size_t subject) const {
+  const Inventory::OtherFile& file = inventory_.others.at(subject - inventory_.tracks.size());
   FileFindings findings = check_file(inventory_, file, stop_, processor_.log());
   Entries entries(1);
-  entries[0] = {.problems = std::move(findings.audit.problems),
-                .checksums = stop_ ? 0 : findings.checksums,
-                .undecoded_frames = findings.undecoded_frames};
+  entries[0] = Record{.subject = subject,
+                      .problems = std::move(findings.audit.problems),
+                      .checksums = stop_ ? 0 : findings.checksums,
+                      .undecoded_frames = findings.undecoded_frames};
   const bool is_sound = findings.audit.subject.kind == std::string_view("sound");
   if (is_sound || !entries[0].problems.empty()) entries[0].new_track = findings.audit.subject;
   return entries;
 }
 
-std::optional<uint64_t> Verifier::read_track(const archive::TrackSource& source) {
-  Entry opening{.new_track = archive::TrackInfo{source.name}}, closing;
+std::optional<uint64_t> Verifier::read_track(const Share& share) {
+  const archive::TrackSource& source = inventory_.tracks.at(share.subject);
+  Entry opening(Record{share.subject, archive::TrackInfo{source.name}}),
+      closing(Record{share.subject});
   std::unique_ptr<archive::Track> track;
   try {
     closing.file_hash = start_hash(source, opening);
-    track = archive::open_track(source, inventory_.range);
+    track = archive::open_stretch(source, inventory_.range, share.frames);
     opening.new_track = track->info();
     LOG_AT(processor_.log(), info, "input: ", source.name, " is read as ", opening.new_track->kind,
            source.sequence ? ", by its name" : ", by its name and first bytes");
@@ -117,7 +117,7 @@ std::optional<uint64_t> Verifier::read_track(const archive::TrackSource& source)
     closing.note(error);
   }
   const auto info = std::make_shared<const archive::TrackInfo>(*opening.new_track);
-  queue_entry(std::move(opening));
+  if (share.starts(inventory_.range)) queue_entry(std::move(opening));
   for (uint64_t next = inventory_.range.first; track;) {
     std::optional<archive::Element> element;
     try {
@@ -129,13 +129,15 @@ std::optional<uint64_t> Verifier::read_track(const archive::TrackSource& source)
     // Both eyes of a frame are done, or neither.
     if (stop_ && element->frames && element->frames->first >= next) return next;
     if (element->frames) next = element->frames->last + 1;
-    queue_read(readers_.submit([this, info, hash = closing.file_hash, found = std::move(*element)] {
-      Entries entries = read_element(found, *info);
-      entries[0].file_hash = hash;
-      return entries;
-    }));
+    queue_read(
+        readers_.submit([this, info, share, hash = closing.file_hash, found = std::move(*element)] {
+          Entries entries = read_element(found, *info);
+          entries[0].file_hash = hash;
+          for (Entry& entry : entries) entry.subject = share.subject;
+          return entries;
+        }));
   }
-  closing.ends_track = true;
+  closing.ends_track = share.ends(inventory_.range) || !closing.problems.empty();
   queue_entry(std::move(closing));
   return std::nullopt;
 }
@@ -163,7 +165,7 @@ void Verifier::check_own_hashes(const std::string& path, Bytes bytes, Entry& ent
 Verifier::Entries Verifier::read_element(const archive::Element& element,
                                          const archive::TrackInfo& track) const {
   Entries entries(1);
-  entries[0] = {.frames = element.frames, .label = element.label};
+  entries[0] = Record{.frames = element.frames, .label = element.label};
   if (!element.damage.empty()) {
     entries[0].note(element.is_missing ? Problem::Kind::missing : Problem::Kind::damaged,
                     element.damage);
@@ -199,32 +201,53 @@ void Verifier::add_codestreams(const std::shared_ptr<archive::Blob>& blob,
   const size_t count = std::max<size_t>(codestreams.size(), track.codestreams_per_element);
   for (size_t i = 0; i < codestreams.size(); ++i) {
     if (i > 0) {
-      entries.push_back({.frames = element.frames,
-                         .label = element.label.empty() ? "second field" : element.label});
+      entries.emplace_back(Record{.frames = element.frames,
+                                  .label = element.label.empty() ? "second field" : element.label});
     }
-    Entry& entry = entries[i];
+    Entry& entry = entries.back();
     entry.position =
         (element.frames->first * track.elements_per_frame + element.index_in_frame) * count + i;
     entry.job = std::make_shared<FrameJob>();
     entry.job->element = blob;
     entry.job->input = codestreams[i];
     entry.bytes = codestreams[i].size();
-    try {
-      prepare(entry, track);
-    } catch (const std::exception& error) {
-      entry.note(error);
-      entry.job.reset();
-    }
+    prepare(track, entries);
   }
 }
 
-void Verifier::prepare(Entry& entry, const archive::TrackInfo& track) const {
-  FrameJob& job = *entry.job;
-  const Codec& codec = codec_of(job.input);
+void Verifier::prepare(const archive::TrackInfo& track, Entries& entries) const try {
+  const std::shared_ptr<FrameJob> first = entries.back().job;
+  const Bytes input = first->input;
+  first->options = {.max_pixels = inventory_.max_pixels, .reads_all_bytes = true};
+  // A checksum is of all the pixels in their order.
+  const std::vector<Region> windows =
+      needs_checksums_ ? std::vector<Region>() : windows_of(input, inventory_.max_pixels);
+  if (!windows.empty()) first->options.region = windows.front();
+  ImageInfo image = inspect_frame(input, first->options);
+  entries.back().traits = traits_of(input, first->options, image, track, inventory_.delivery);
+  prepare_output(*first, std::move(image), track);
+  for (size_t i = 1; i < windows.size(); ++i) {
+    Entry& entry = entries.emplace_back(
+        Record{.frames = entries.back().frames, .label = entries.back().label});
+    entry.continues = true;
+    entry.job = std::make_shared<FrameJob>();
+    entry.job->element = first->element;
+    entry.job->input = input;
+    entry.job->options = first->options;
+    entry.job->options.region = windows[i];
+    prepare_output(*entry.job, codec_of(input).inspect(input, entry.job->options).image, track);
+  }
+} catch (const std::exception& error) {
+  entries.back().note(error);
+  entries.back().job.reset();
+}
+
+void Verifier::prepare_output(FrameJob& job, ImageInfo image,
+                              const archive::TrackInfo& track) const {
   auto output = std::make_shared<OutputSpec>();
-  output->image = std::move(entry.traits.emplace(job.input, track, inventory_.delivery).image);
+  output->image = std::move(image);
   // A codec's own pixel layout is made from whole words.
-  if (!needs_checksums_ || codec.raw_pixels == nullptr) {
+  if (!needs_checksums_ || codec_of(job.input).raw_pixels == nullptr) {
     output->layout = ffmpeg_layout(output->image, track.color.space == ColorSpace::yuv);
   }
   if (!needs_checksums_) output->layout.interleaved = false;
@@ -309,7 +332,7 @@ std::optional<Verifier::Entry> Verifier::take_entry() {
   return entry;
 }
 
-void Verifier::collect() noexcept {
+void Verifier::collect(const RecordSink& sink) noexcept {
   // Frames are concluded in order, so each core has another waiting.
   const size_t most_hashing = needs_checksums_ ? size_t{2} * available_cores() : 0;
   std::deque<Entry> hashing;
@@ -317,9 +340,9 @@ void Verifier::collect() noexcept {
     while (std::optional<Entry> entry = take_entry()) {
       if (entry->job) await_pixels(*entry);
       hashing.push_back(std::move(*entry));
-      for (; hashing.size() > most_hashing; hashing.pop_front()) conclude(hashing.front());
+      for (; hashing.size() > most_hashing; hashing.pop_front()) conclude(hashing.front(), sink);
     }
-    for (Entry& entry : hashing) conclude(entry);
+    for (Entry& entry : hashing) conclude(entry, sink);
   } catch (...) {
     const std::lock_guard lock(mutex_);
     failure_ = std::current_exception();
@@ -336,70 +359,20 @@ void Verifier::await_pixels(Entry& entry) {
   if (job.error) return entry.note(*job.error);
   if (!job.damage.empty()) entry.note(Problem::Kind::damaged, job.damage);
   if (needs_checksums_) {
-    entry.checksum = hashers_.submit([decoded = entry.job] { return decoded->checksum(); });
+    entry.hashing = hashers_.submit([decoded = entry.job] { return decoded->checksum(); });
   }
 }
 
-void Verifier::report(std::vector<Problem> problems) {
-  for (Problem& problem : problems) report_.add(std::move(problem));
-}
-
-void Verifier::conclude(Entry& entry) {
-  std::optional<FrameList>& list = inventory_.frame_list;
-  if (entry.new_track) {
-    report_.start_track(*entry.new_track);
-    if (checksums_ != nullptr) checksums_->start_track(*entry.new_track);
-    if (list) list->start_track(*entry.new_track, inventory_.range);
-  }
-  if (entry.frames) report_.count(*entry.frames);
-  if (entry.checksum.valid()) conclude_checksum(entry);
-  if (entry.traits && entry.problems.empty()) {
-    report(frame_notes_.add(entry.frames->first, entry.label, *entry.traits));
-    if (!entry.traits->conforms()) report_.count_bad(*entry.frames);
-  }
-  if (entry.traits) report_.measure(entry.frames->first, entry.bytes, entry.traits->most_bytes);
-  if (entry.ends_track) report(frame_notes_.finish());
-  if (entry.ends_track && list) report(list->finish_track());
-  report(std::move(entry.problems));
-  report_.count_checksums(entry.checksums);
-  report_.count_undecoded(entry.undecoded_frames);
-}
-
-void Verifier::conclude_checksum(Entry& entry) {
-  Checksum checksum;
+void Verifier::conclude(Entry& entry, const RecordSink& sink) {
   try {
-    checksum = entry.checksum.get();
+    if (entry.hashing.valid()) entry.checksum = entry.hashing.get();
   } catch (const std::bad_alloc& error) {
-    return entry.note(error);
+    entry.note(error);
   }
-  if (checksums_ != nullptr) checksums_->add(entry.position, entry.job->output->image, checksum);
-  if (!inventory_.frame_list) return;
-  std::vector<Problem> problems =
-      inventory_.frame_list->compare(entry.position, checksum.md5, entry.traits->is_lossy);
-  for (Problem& problem : problems) {
-    if (problem.kind == Problem::Kind::mismatched && problem.frames) problem.label = entry.label;
-  }
-  report(std::move(problems));
-  entry.checksums = 1;
-}
-
-void Verifier::conclude_run() {
-  for (const std::string& note : inventory_.notes) report_.add_note(note);
-  if (stop_) {
-    report(frame_notes_.finish());
-    return report_.interrupt(resumption_.value_or(Report::Resumption{}));
-  }
-  if (const auto& list = inventory_.frame_list; list && !list->finish().empty()) {
-    report_.start_track({list->path(), "list"});
-    report(list->finish());
-  }
-  if (report_.frames() == 0 && inventory_.range.first > 0 && report_.problem_count() == 0 &&
-      !report_.tracks().empty())
-    report({{Problem::Kind::missing, std::nullopt, "",
-             concat("--frames starts at ", inventory_.range.first, ", which is past the end")}});
-  if (report_.checksums() == 0 && report_.frames() > 0)
-    report_.add_note(
-        "nothing holds a checksum for these frames, so a change that still decodes would not show");
+  // Each window would tell of a header that is damaged.
+  if (entry.continues && has_bad_window_) return;
+  has_bad_window_ = !entry.problems.empty();
+  sink(std::move(static_cast<Record&>(entry)));
 }
 
 }  // namespace cudaintra::jobs

@@ -29,6 +29,9 @@ configure_main() {
   read -ra options <<<"${CUDAINTRA_MESON_OPTIONS:-}"
   configure "$build" "${options[@]}"
   quietly ninja -C "$build" build.ninja
+  if [[ -n ${package_python:-} ]] && ! grep -qF "\"$package_python\"" "$build/meson-info/intro-buildoptions.json"; then
+    quietly meson setup --reconfigure "$build" "$root" "-Dpython=$package_python"
+  fi
 }
 
 # compile FOLDER [TARGET...]: silent if there is nothing to do.
@@ -44,6 +47,12 @@ build_product() {
   # GStreamer reads this one instead, if it is set.
   [[ -z ${GST_PLUGIN_PATH_1_0:-} ]] || GST_PLUGIN_PATH_1_0=$build/gst:$GST_PLUGIN_PATH_1_0
   export GST_REGISTRY=${GST_REGISTRY:-$build/registry.bin}
+}
+
+build_python() {
+  build_product
+  compile "$build" python-package
+  export PYTHONPATH=$build/python${PYTHONPATH:+:$PYTHONPATH}
 }
 
 build_demo() {

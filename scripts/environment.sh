@@ -17,7 +17,7 @@ apt_packages=(
   libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev libgstreamer-plugins-bad1.0-dev
   gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good gstreamer1.0-plugins-bad
   libgtest-dev libgmock-dev libopenjp2-7-dev libopenjp2-tools xz-utils
-  libjxr-dev libjxr-tools python3-numpy python3-pil python3-pip
+  libjxr-dev libjxr-tools python3-dev python3-numpy python3-pil python3-pip python3-venv
 )
 # Older releases lack these.
 optional_apt_packages=(libopenjph-dev openjph-tools)
@@ -118,6 +118,19 @@ use_ffmpeg() {
   elif ! have ffmpeg || ! gst-inspect-1.0 --exists avenc_ffv1; then
     apt_install ffmpeg gstreamer1.0-libav
   fi
+}
+
+# The Python package's build tools, and the packages that it is tested against.
+use_python() {
+  local folder=$state/python list=$root/scripts/python-requirements.txt wanted
+  wanted=$(echo "$folder" && type -P python3 && python3 --version && cat "$list")
+  if [[ ! -f $folder/made-from || $(<"$folder/made-from") != "$wanted" ]]; then
+    say "installing ${list#"$root"/} into $folder"
+    python3 -m venv --clear "$folder"
+    "$folder/bin/pip" install --quiet --no-compile --requirement "$list"
+    echo "$wanted" >"$folder/made-from"
+  fi
+  package_python=$folder/bin/python
 }
 
 nvcc_major_version() {

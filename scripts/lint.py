@@ -141,15 +141,25 @@ def tidy_checks(files: list[Path], build: Path) -> list[Check]:
     ]
 
 
-def other_checks(files: list[Path], build: Path) -> list[Check]:
+def other_checks(files: list[Path], build: Path, interpreter: Path) -> list[Check]:
     cpp = [path for path in files if path.suffix in CPP_SUFFIXES]
-    python = [path for path in files if path.suffix == ".py"]
-    typed = [path for path in python if not path.name.startswith("test_")]
+    python = [path for path in files if path.suffix in (".py", ".pyi")]
+    typed = [path for path in python if not path.name.startswith(("test_", "conftest"))]
     checks: list[tuple[Command, list[Path]]] = [
         (["clang-format", "--dry-run", "--Werror"], cpp),
         (["ruff", "format", "--diff", "--quiet", "--no-cache"], python),
         (["ruff", "check", "--quiet", "--no-cache"], python),
-        (["mypy", "--no-error-summary", "--cache-dir", build / "mypy-cache"], typed),
+        (
+            [
+                "mypy",
+                "--no-error-summary",
+                "--cache-dir",
+                build / "mypy-cache",
+                "--python-executable",
+                interpreter,
+            ],
+            typed,
+        ),
         (["shellcheck", "--external-sources"], [path for path in files if is_shell_script(path)]),
     ]
     return [Check([*command, *paths]) for command, paths in checks if paths]
@@ -181,6 +191,7 @@ def main() -> int:
     parser.add_argument("files", nargs="*", type=Path, help="files or folders")
     parser.add_argument("--build", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--jobs", type=int, required=True, help=argparse.SUPPRESS)
+    parser.add_argument("--python", type=Path, required=True, help=argparse.SUPPRESS)
     args = parser.parse_args()
 
     everything = project_files()
@@ -192,7 +203,7 @@ def main() -> int:
         files += [path for path in matches if path not in files]
 
     cpp = [path for path in files if path.suffix in CPP_SUFFIXES]
-    checks = other_checks(files, args.build)
+    checks = other_checks(files, args.build, args.python)
     check_tools({str(check.command[0]) for check in checks} | ({"clang-tidy"} if cpp else set()))
     checks += tidy_checks(cpp, args.build)
     with ThreadPoolExecutor(args.jobs) as pool:

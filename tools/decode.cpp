@@ -41,7 +41,9 @@ jobs::PictureOptions options_of(const Arguments& arguments) {
   const std::string conversion = arguments.option("--color-conversion", "auto");
   if (conversion != "auto" && conversion != "none")
     throw UsageError(concat("--color-conversion takes auto or none, not '", conversion, "'"));
-  return {{.reduce = arguments.number("--reduce", 0, kMaxReduce), .region = *region},
+  return {{.reduce = arguments.number("--reduce", 0, kMaxReduce),
+           .max_pixels = max_pixels_of(arguments),
+           .region = *region},
           conversion == "auto"};
 }
 
@@ -194,7 +196,7 @@ int run_decode(Words words) {
   const Arguments arguments(
       words, with_access_options({.operands = {"IN", "OUT"},
                                   .options = {"--backend", "--device", "--reduce", "--region",
-                                              "--frames", "--color-conversion"}}));
+                                              "--frames", "--color-conversion", "--max-pixels"}}));
   return Decoding(arguments).run();
 }
 

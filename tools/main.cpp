@@ -30,7 +30,8 @@ constexpr std::array kSubcommands = {
                "    --backend  where to decode; auto takes the GPU if there is a usable one\n"
                "    --device   which GPU to use, counted from 0\n"
                "    --reduce   how often to halve the size\n"
-               "    --region   the rectangle to decode, in full-resolution pixels\n",
+               "    --region   the rectangle to decode, in full-resolution pixels\n"
+               "    --max-pixels  how many may be decoded for one frame; the default is 2^28\n",
                run_decode},
     Subcommand{"verify", "[OPTION...] PATH...",
                "    Decodes every frame of files, folders, MXF tracks and packages, checks their\n"
@@ -42,14 +43,14 @@ constexpr std::array kSubcommands = {
                "    --framemd5 FILE  write each frame's checksum, as FFmpeg's framemd5 does\n"
                "    --json           print the report as JSON\n"
                "    --frames A-B     only frames A to B of each track, counted from 0\n"
-               "    --backend, --device  as for decode\n",
+               "    --backend, --device, --max-pixels  as for decode\n",
                run_verify},
     Subcommand{"transcode", "[OPTION...] IN OUT",
                "    Recodes classic JPEG 2000 as HTJ2K that decodes to the same pixels.\n"
                "    OUT is a .j2c or .jph file, or a folder. The same command resumes a run.\n"
                "    --no-check  do not decode each result and compare it with its source\n"
                "    --frames    as for verify\n"
-               "    --backend, --device  as for decode\n",
+               "    --backend, --device, --max-pixels  as for decode\n",
                run_transcode},
 };
 

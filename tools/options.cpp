@@ -1,22 +1,11 @@
 #include "tools/options.hpp"
 
-#include <algorithm>
-#include <array>
 #include <climits>
-#include <cstdio>
 
 namespace cudaintra::tool {
 
 Log log_of(const Arguments& arguments) {
-  if (!arguments.has("--verbose")) return {};
-  return {.wants = [](void*, LogLevel) { return true; },
-          .write =
-              [](void*, LogLevel level, const std::string& text, const std::source_location&) {
-                constexpr std::array kLevels{"warning", "info", "debug"};
-                // One call, so that the lines of several threads do not mix.
-                std::fprintf(stderr, "cudaintra: %s: %s\n", kLevels.at(static_cast<size_t>(level)),
-                             printable(text).c_str());
-              }};
+  return arguments.has("--verbose") ? jobs::log_to_stderr() : Log{};
 }
 
 jobs::Processor processor_of(const Arguments& arguments) {
@@ -46,6 +35,12 @@ archive::Access access_of(const Arguments& arguments) {
           std::make_shared<archive::KeyRing>(archive::load_keys(files))};
 }
 
+uint64_t max_pixels_of(const Arguments& arguments) {
+  const std::string text = arguments.option("--max-pixels", std::to_string(kDefaultMaxPixels));
+  if (const auto pixels = parse_number(text); pixels && *pixels > 0) return *pixels;
+  throw UsageError(concat("--max-pixels takes a number above zero, not '", text, "'"));
+}
+
 archive::FrameRange range_of(const Arguments& arguments, const archive::TrackInfo* track) {
   const auto frame_of = [track](const std::string& word) {
     if (track == nullptr || word.find(':') == std::string::npos) return parse_number(word);
@@ -64,14 +59,6 @@ archive::FrameRange range_of(const Arguments& arguments, const archive::TrackInf
   if (!first || !last || *first > *last)
     throw UsageError(concat("--frames takes a range such as 0-99, not '", text, "'"));
   return {*first, *last};
-}
-
-std::string printable(std::string text) {
-  const auto is_control = [](char letter) {
-    return static_cast<uint8_t>(letter) < ' ' || letter == '\x7F';
-  };
-  std::ranges::replace_if(text, is_control, '?');
-  return text;
 }
 
 }  // namespace cudaintra::tool

@@ -3,6 +3,7 @@
 
 #include "archive/track.hpp"
 #include "jobs/processor.hpp"
+#include "jobs/report.hpp"
 #include "tools/arguments.hpp"
 
 namespace cudaintra::tool {
@@ -18,11 +19,13 @@ Syntax with_access_options(Syntax syntax);
 /// Throws UsageError, and KeyError if a file of keys cannot be used.
 archive::Access access_of(const Arguments& arguments);
 
+/// By `--max-pixels`. Throws UsageError.
+uint64_t max_pixels_of(const Arguments& arguments);
+
 /// By `--frames`, which is "A-B", "A-" or "A". With a track, these may be its timecodes too. Throws
 /// UsageError.
 archive::FrameRange range_of(const Arguments& arguments, const archive::TrackInfo* track = nullptr);
 
-/// A name must not break its line or steer the terminal.
-std::string printable(std::string text);
+using jobs::printable;
 
 }  // namespace cudaintra::tool

@@ -21,29 +21,13 @@ void ReportPrinter::on_progress() {
 bool ReportPrinter::on_problem(const jobs::Problem& problem) {
   if (style_.is_json) return true;
   progress_.clear();
-  std::cout << printable(concat(tracks().back().track.name, ": ", place_of(problem),
-                                problem.frames ? ": " : "", name_of(problem.kind), ": ",
-                                problem.cause))
-            << '\n'
-            << std::flush;
+  std::cout << line_of(problem) << '\n' << std::flush;
   return false;
 }
 
 void ReportPrinter::finish(const std::string& processor) {
   progress_.clear();
-  if (style_.is_json) {
-    std::cout << to_json(processor);
-    return;
-  }
-  for (const Findings& findings : tracks()) {
-    const archive::TrackInfo& track = findings.track;
-    if (!track.note.empty())
-      std::cout << printable(concat(track.name, ": note: ", track.note)) << '\n';
-  }
-  for (const std::string& note : notes()) std::cout << printable("note: " + note) << '\n';
-  if (const auto& next = resumption(); next && !next->path.empty())
-    std::cout << printable(next->describe()) << '\n';
-  std::cout << verdict() << " (" << processor << ")\n";
+  std::cout << (style_.is_json ? to_json(processor) : summary(processor));
 }
 
 }  // namespace cudaintra::tool

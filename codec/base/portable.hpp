@@ -180,7 +180,7 @@ HOST_DEVICE int32_t round_to_int(float value) {
   const float whole = __builtin_copysignf(0x1p23F, value);
   const float rounded = __builtin_fabsf(value) < 0x1p23F ? (value + whole) - whole : value;
   const float finite = rounded == rounded ? clamped(rounded, -0x1p31F, 0x1.fffffep30F) : 0.0F;
-  return static_cast<int32_t>(finite);
+  return rounded >= 0x1p31F ? INT32_MAX : static_cast<int32_t>(finite);
 #endif
 }
 

@@ -69,7 +69,6 @@ enum class Encoding : uint8_t {
 };
 
 struct SampleType {
-  /// A 32-bit code is never clamped or offset on its way to a plane.
   uint8_t depth = 0;
   bool is_signed = false;
   Encoding encoding = Encoding::integer;
@@ -140,6 +139,8 @@ struct DecodeOptions {
   uint64_t max_pixels = kDefaultMaxPixels;
   /// Empty is the whole picture. It is clipped to the picture, and may not lie wholly outside.
   Region region{};
+  /// A region takes no short cut through a large frame, and so finds all the damage on its way.
+  bool reads_all_bytes = false;
   bool operator==(const DecodeOptions&) const = default;
 };
 

@@ -1,12 +1,13 @@
 #include "codec/j2k/j2k.hpp"
 #include "codec/j2k/plan/plan.hpp"
+#include "codec/j2k/syntax/boxes.hpp"
 #include "codec/j2k/syntax/framer.hpp"
 
 namespace cudaintra::j2k {
 namespace {
 
 FileDescription describe_file(Bytes frame) {
-  switch (inspect(frame, {.max_pixels = UINT64_MAX}).wrapping) {
+  switch (unwrap(frame).wrapping) {
     case Wrapping::jp2_file:
       return {"JP2 file"};
     case Wrapping::jp2c_box:
@@ -36,6 +37,7 @@ constinit const Codec kCodec{
         },
     .describe_file = describe_file,
     .describe_coding = describe,
+    .describe_structure = describe_structure,
     .find_damage = [](Bytes frame,
                       const DecodeOptions& options) { return plan_ahead(frame, options).damage; },
     .plan_ahead = plan_ahead,

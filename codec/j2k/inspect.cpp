@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 
 #include "codec/base/byte_reader.hpp"
 #include "codec/j2k/j2k.hpp"
@@ -26,11 +25,16 @@ std::optional<uint16_t> corresponding_profile(const MainHeader& header) {
 }
 
 ImageInfo image_of(const MainHeader& header, const DecodeOptions& options) {
-  const Census census(header);
   ImageInfo image = view_of(header, options);
+  const Census census(header, tiles_in_view(header, image, options));
   image.has_component_transform = header.coding.component_transform;
   image.is_cinema = is_cinema(corresponding_profile(header).value_or(header.size.capabilities));
   return image;
+}
+
+bool is_reversible(const MainHeader& header) {
+  return std::ranges::all_of(header.coding.components,
+                             [](auto& component) { return component.coding.reversible; });
 }
 
 std::string describe_block_style(uint8_t style) {
@@ -53,11 +57,10 @@ std::string describe_block_style(uint8_t style) {
 
 Summary inspect(Bytes frame, const DecodeOptions& options) {
   const Boxes boxes = unwrap(frame);
-  const MainHeader header = read_main_header(boxes.codestream, options.max_pixels);
+  const MainHeader header = read_main_header(boxes.codestream);
   Summary summary{image_of(header, options), boxes.wrapping, boxes.codestream,
                   header.size.capabilities};
-  summary.is_reversible = std::ranges::all_of(
-      header.coding.components, [](auto& component) { return component.coding.reversible; });
+  summary.is_reversible = is_reversible(header);
   read_jp2_header(boxes, summary.image);
   return summary;
 }
@@ -65,14 +68,31 @@ Summary inspect(Bytes frame, const DecodeOptions& options) {
 bool has_eoc(Bytes codestream) {
   if (ByteReader(codestream.last(2), "EOC").u16() == marker::kEoc) return true;
   TileParts parts;
-  read_tile_parts(read_main_header(codestream, std::numeric_limits<uint64_t>::max()), parts);
+  read_tile_parts(read_main_header(codestream), parts);
   return parts.is_complete;
+}
+
+Structure describe_structure(Bytes frame) {
+  const MainHeader header = read_main_header(unwrap(frame).codestream);
+  const ImageSize& size = header.size;
+  return {.width = static_cast<uint32_t>(size.area.width()),
+          .height = static_cast<uint32_t>(size.area.height()),
+          .components = static_cast<unsigned>(size.components.size()),
+          .levels = header.coding.fewest_levels(),
+          .tiles_across = static_cast<uint32_t>(size.tiles_across),
+          .tiles_down = static_cast<uint32_t>(size.tiles_down),
+          .tile_width = static_cast<uint32_t>(size.tile_width),
+          .tile_height = static_cast<uint32_t>(size.tile_height),
+          .x0 = static_cast<uint32_t>(size.area.x0),
+          .y0 = static_cast<uint32_t>(size.area.y0),
+          .tile_x0 = static_cast<uint32_t>(size.tile_x0),
+          .tile_y0 = static_cast<uint32_t>(size.tile_y0),
+          .is_reversible = is_reversible(header)};
 }
 
 std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
   constexpr std::array kOrders{"LRCP", "RLCP", "RPCL", "PCRL", "CPRL"};
-  const auto header =
-      read_main_header(unwrap(frame).codestream, std::numeric_limits<uint64_t>::max());
+  const auto header = read_main_header(unwrap(frame).codestream);
   const CodingParameters& coding = header.coding;
   const CodingStyle& style = coding.components.front().coding;
   const char* transform = style.reversible ? "RCT" : "ICT";

@@ -41,6 +41,7 @@ bool has_eoc(Bytes codestream);
 
 /// The main header's coding parameters, as names and values for people to read. Throws Error.
 Facts describe(Bytes frame);
+Structure describe_structure(Bytes frame);
 
 std::unique_ptr<Backend> make_cpu_backend(const Limits& limits);
 

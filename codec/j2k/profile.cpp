@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <limits>
 
 #include "codec/base/error.hpp"
 #include "codec/j2k/j2k.hpp"
@@ -49,7 +48,7 @@ class Checker {
       : bytes_(codestream.size()),
         cadence_(cadence),
         source_(source),
-        header_(read_main_header(codestream, std::numeric_limits<uint64_t>::max())),
+        header_(read_main_header(codestream)),
         size_(header_.size) {
     read_tile_parts(header_, parts_);
   }

@@ -77,10 +77,16 @@ void pack_on_cpu(const OutputRoute& route, std::span<const Plane> planes, uint8_
     for_each_point(shared, shared.output.width, shared.output.height, for_each,
                    [](const Resampling& step, uint32_t x, uint32_t y) { step.write_sample(x, y); });
   }
-  if (route.is_direct()) return;
-  const std::vector<int32_t> palettes = route.palettes();
-  pack(route.packing(planes, scratch, {palettes.data(), route.icc().data(), &color_tables()}),
-       for_each);
+  if (!route.is_direct()) {
+    const std::vector<int32_t> palettes = route.palettes();
+    pack(route.packing(planes, scratch, {palettes.data(), route.icc().data(), &color_tables()}),
+         for_each);
+  }
+  for (const TensorWriter& shared : route.tensor_writers(planes, scratch)) {
+    for_each_point(
+        shared, shared.width(), shared.height(), for_each,
+        [](const TensorWriter& writer, uint32_t x, uint32_t y) { writer.write_pixel(x, y); });
+  }
 }
 
 }  // namespace cudaintra

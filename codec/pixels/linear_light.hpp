@@ -1,6 +1,7 @@
 // How HDR samples become pixels, by way of scRGB. Both backends run this code.
 #pragma once
 
+#include "codec/pixels/floats.hpp"
 #include "codec/pixels/pixels.hpp"
 
 namespace cudaintra {
@@ -50,48 +51,23 @@ class LinearLight {
     float alpha;
   };
 
-  HOST_DEVICE static float float_of(uint32_t bits) {
-    float value = 0;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-  }
-
-  HOST_DEVICE static uint32_t bits_of(float value) {
-    uint32_t bits = 0;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-  }
-
-  /// Zero below the normal range.
-  HOST_DEVICE static float power_of_two(int exponent) {
-    return float_of(static_cast<uint32_t>(greater(exponent + 127, 0)) << 23);
-  }
-
-  HOST_DEVICE static float half_value(uint32_t code) {
-    const auto exponent = static_cast<int>(code >> 10 & 31);
-    const uint32_t fraction = code & 0x3FF;
-    if (exponent == 31 && fraction != 0) return 0;
-    const auto mantissa = static_cast<float>(exponent == 0 ? fraction : fraction | 0x400);
-    return ((code & 0x8000) != 0 ? -mantissa : mantissa) * power_of_two(greater(exponent, 1) - 25);
-  }
-
   /// What is not a number is zero, and infinity is the brightest.
   [[nodiscard]] HOST_DEVICE float value(const ChannelSource& source, uint32_t x, uint32_t y) const {
     const uint32_t code = source.code(x, y);
     const SampleType type = source.component.type;
     auto light = static_cast<float>(static_cast<int32_t>(code));
     if (type.encoding == Encoding::single) {
-      light = (code & 0x7FFFFFFF) > 0x7F800000 ? 0 : float_of(code);
+      light = float_of(code);
     } else if (type.encoding == Encoding::half) {
-      light = half_value(code);
+      light = float_of_half(code);
     } else if (type.encoding == Encoding::rgbe) {
       light *= power_of_two(static_cast<int>(packing_.sources[3].code(x, y)) - 136);
     } else if (type.encoding == Encoding::fixed_point) {
       light *= power_of_two(-type.fraction_bits);
     } else {
-      light /= static_cast<float>((1U << type.depth) - 1);
+      light /= static_cast<float>(~0U >> (32 - type.depth));
     }
-    return clamped(light, -kBrightest, kBrightest);
+    return is_nan(light) ? 0 : clamped(light, -kBrightest, kBrightest);
   }
 
   [[nodiscard]] HOST_DEVICE Pixel read(uint32_t x, uint32_t y) const {

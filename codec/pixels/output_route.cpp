@@ -56,8 +56,11 @@ int32_t highest_value(SampleType type) {
   return static_cast<int32_t>((1U << (type.depth - 1)) - 1);
 }
 
+/// The bits of a float are not centred, and for other 32-bit samples this wraps around.
 int32_t half_range(SampleType type) {
-  return type.depth == 32 ? 0 : highest_value(type) + 1;
+  return type.depth == 32 && type.encoding != Encoding::integer
+             ? 0
+             : static_cast<int32_t>(1U << (type.depth - 1));
 }
 
 /// A GPU reads and writes aligned rows by the vector.
@@ -110,14 +113,12 @@ SampleTarget component_target(const OutputSpec& output, std::span<const Plane> p
   return target;
 }
 
-}  // namespace
-
-size_t plane_count(const OutputSpec& output) {
+size_t picture_plane_count(const OutputSpec& output) {
   if (output.format != nullptr) return output.format->planes();
   return output.layout.interleaved ? 1 : output.image.components.size();
 }
 
-PlaneSize plane_size(const OutputSpec& output, size_t plane) {
+PlaneSize picture_plane_size(const OutputSpec& output, size_t plane) {
   if (output.format == nullptr) {
     const Component& component = output.image.components[plane];
     return {component.width * component_step(output, component), component.height};
@@ -127,6 +128,48 @@ PlaneSize plane_size(const OutputSpec& output, size_t plane) {
   const size_t width = ceil_div(output.width(), format.dx(plane));
   return {width * format.steps[plane] * format.sample_bytes(),
           ceil_div(output.height(), format.dy(plane))};
+}
+
+size_t aligned_pitch(PlaneSize size) {
+  return round_up(size.row_bytes, 16);
+}
+
+size_t aligned_bytes(PlaneSize size) {
+  return round_up(aligned_pitch(size) * size.rows, kScratchAlignment);
+}
+
+TensorWriter::Route tensor_route(const OutputSpec& output, size_t index, Plane from,
+                                 std::span<const Plane> planes) {
+  const Tensor& tensor = *output.tensor;
+  const Tensor::Channel& channel = tensor.channels[index];
+  const uint8_t bytes = output.format != nullptr
+                            ? output.format->sample_bytes()
+                            : output.layout.bytes_of(output.image.components[channel.plane].type);
+  const PlaneSize size = picture_plane_size(output, channel.plane);
+  const Plane to = planes[tensor.is_interleaved ? 0 : index];
+  const size_t samples = tensor.is_interleaved ? tensor.channels.size() : 1;
+  return {channel,
+          {.data = from.data, .pitch = from.pitch, .step = bytes, .bytes = bytes},
+          {.data = to.data + index % samples * tensor.bytes,
+           .pitch = to.pitch,
+           .step = static_cast<int32_t>(samples * tensor.bytes),
+           .bytes = tensor.bytes},
+          static_cast<uint32_t>(size.row_bytes / bytes),
+          static_cast<uint32_t>(size.rows)};
+}
+
+}  // namespace
+
+size_t plane_count(const OutputSpec& output) {
+  if (!output.tensor) return picture_plane_count(output);
+  return output.tensor->is_interleaved ? 1 : output.tensor->channels.size();
+}
+
+PlaneSize plane_size(const OutputSpec& output, size_t plane) {
+  if (!output.tensor) return picture_plane_size(output, plane);
+  const Tensor& tensor = *output.tensor;
+  const size_t samples = tensor.is_interleaved ? tensor.channels.size() : 1;
+  return {samples * tensor.bytes * tensor.channels[plane].width, tensor.channels[plane].height};
 }
 
 size_t output_bytes(const OutputSpec& output) {
@@ -158,10 +201,45 @@ size_t OutputRoute::decoded_offset() const {
   return uses_planes_ ? 0 : scratch_offset(output_.presentation.channels.size());
 }
 
-size_t OutputRoute::scratch_bytes() const {
+size_t OutputRoute::picture_offset() const {
   size_t bytes = decoded_offset();
   for (const Component& component : output_.image.decoded) bytes += plane_bytes(component);
   return bytes;
+}
+
+size_t OutputRoute::scratch_bytes() const {
+  size_t bytes = picture_offset();
+  for (size_t i = 0; output_.tensor && i < picture_plane_count(output_); ++i)
+    bytes += aligned_bytes(picture_plane_size(output_, i));
+  return bytes;
+}
+
+std::span<const Plane> OutputRoute::picture_planes(std::span<const Plane> planes, uint8_t* scratch,
+                                                   std::vector<Plane>& room) const {
+  if (!output_.tensor) return planes;
+  scratch += picture_offset();
+  for (size_t i = 0; i < picture_plane_count(output_); ++i) {
+    const PlaneSize size = picture_plane_size(output_, i);
+    room.push_back({scratch, aligned_pitch(size)});
+    scratch += aligned_bytes(size);
+  }
+  return room;
+}
+
+std::vector<TensorWriter> OutputRoute::tensor_writers(std::span<const Plane> planes,
+                                                      uint8_t* scratch) const {
+  std::vector<TensorWriter> writers;
+  std::vector<Plane> room;
+  const std::span sources = picture_planes(planes, scratch, room);
+  for (size_t i = 0; output_.tensor && i < output_.tensor->channels.size(); ++i) {
+    const Tensor::Channel& channel = output_.tensor->channels[i];
+    if (writers.empty() || writers.back().count == TensorWriter::kChannels ||
+        writers.back().width() != channel.width || writers.back().height() != channel.height)
+      writers.emplace_back().is_float = output_.tensor->is_float;
+    TensorWriter& writer = writers.back();
+    writer.routes[writer.count++] = tensor_route(output_, i, sources[channel.plane], planes);
+  }
+  return writers;
 }
 
 std::vector<int32_t> OutputRoute::palettes() const {
@@ -214,6 +292,8 @@ std::vector<Resampling> OutputRoute::resamplings(std::span<const Plane> planes,
 
 void OutputRoute::aim_output(std::span<const Plane> planes, uint8_t* scratch,
                              std::vector<SampleTarget>& targets) const {
+  std::vector<Plane> room;
+  planes = picture_planes(planes, scratch, room);
   const auto& components = output_.image.components;
   targets.assign(components.size(), {});
   if (output_.format == nullptr) {
@@ -245,7 +325,9 @@ Packing OutputRoute::packing(std::span<const Plane> planes, uint8_t* scratch,
   const ImageInfo& image = output_.image;
   const Presentation& presentation = output_.presentation;
   const auto& channels = presentation.channels;
-  Packing packing{image.x0, image.y0, {}, pixel_writer(output_, planes)};
+  std::vector<Plane> room;
+  Packing packing{
+      image.x0, image.y0, {}, pixel_writer(output_, picture_planes(planes, scratch, room))};
   packing.tables = tables.colors;
   packing.icc = tables.icc;
   packing.conversion = presentation.conversion;

@@ -27,7 +27,8 @@ struct PackingTables {
 
 /// Components go straight to the planes where they can, and a Packing converts any colours there.
 /// Otherwise they go to scratch memory, from which a Packing makes the pixels. A Resampling comes
-/// first if the codec cannot decode the very components.
+/// first if the codec cannot decode the very components, and TensorWriters last if there is a
+/// tensor.
 class OutputRoute {
  public:
   explicit OutputRoute(const OutputSpec& output);
@@ -50,7 +51,15 @@ class OutputRoute {
   [[nodiscard]] Packing packing(std::span<const Plane> planes, uint8_t* scratch,
                                 const PackingTables& tables) const;
 
+  [[nodiscard]] std::vector<TensorWriter> tensor_writers(std::span<const Plane> planes,
+                                                         uint8_t* scratch) const;
+
  private:
+  /// Where the planes that a tensor is made from start, after the decoded components.
+  [[nodiscard]] size_t picture_offset() const;
+  /// Those, or else the destination's. `room` holds them.
+  std::span<const Plane> picture_planes(std::span<const Plane> planes, uint8_t* scratch,
+                                        std::vector<Plane>& room) const;
   [[nodiscard]] size_t scratch_offset(size_t channel) const;
   /// Where the decoded components start, after the channels.
   [[nodiscard]] size_t decoded_offset() const;

@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "codec/image/image.hpp"
 #include "codec/pixels/presentation.hpp"
+#include "codec/pixels/tensor.hpp"
 
 namespace cudaintra {
 
@@ -43,6 +45,8 @@ struct OutputSpec {
   ComponentLayout layout{};
   /// With a format, pixels beyond these are cropped.
   uint32_t most_columns = UINT32_MAX, most_rows = UINT32_MAX;
+  /// If set, this is the output. It is made from the above, which must be planar.
+  std::optional<Tensor> tensor{};
 
   [[nodiscard]] uint32_t width() const { return std::min(image.width, most_columns); }
   [[nodiscard]] uint32_t height() const { return std::min(image.height, most_rows); }

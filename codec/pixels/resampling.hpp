@@ -50,10 +50,13 @@ struct Resampling {
     return sample;
   }
 
+  /// Integers that stand for floats are complemented if negative (T.801 Annex K).
   [[nodiscard]] HOST_DEVICE int32_t from_number(int32_t number) const {
-    if (decoded.type.encoding == Encoding::half) return number < 0 ? -number : number - 0x8000;
-    if (decoded.type.encoding == Encoding::single && number < 0) return -number | INT32_MIN;
-    return number;
+    const Encoding encoding = output.type.encoding;
+    if (encoding != Encoding::half && encoding != Encoding::single) return number;
+    if (number >= 0) return encoding == Encoding::half ? number - 0x8000 : number;
+    const int32_t magnitude = decoded.type.encoding == Encoding::integer ? ~number : -number;
+    return encoding == Encoding::half ? magnitude : magnitude | INT32_MIN;
   }
 };
 

@@ -20,7 +20,8 @@ struct SampleTarget {
 
   /// `value` is centred on zero.
   [[nodiscard]] HOST_DEVICE int32_t code(int32_t value) const {
-    return (clamped(value, -highest - 1, highest) + offset) << shift;
+    const auto centred = static_cast<uint32_t>(clamped(value, -highest - 1, highest));
+    return static_cast<int32_t>((centred + static_cast<uint32_t>(offset)) << shift);
   }
 
   [[nodiscard]] HOST_DEVICE uint8_t* address(size_t x, size_t y) const {

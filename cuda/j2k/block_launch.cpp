@@ -18,6 +18,7 @@ constexpr uint32_t kMostWarps = 20;
 
 void BlockCensus::Coder::add(const Coder& other) {
   blocks += other.blocks;
+  has_deep |= other.has_deep;
   scratch_bytes = std::max(scratch_bytes, other.scratch_bytes);
 }
 
@@ -31,6 +32,7 @@ BlockCensus BlockCensus::of(const j2k::Plan& plan) {
       census.classic.add({1, j2k::masks_needed(block) * sizeof(j2k::Mask)});
     }
   }
+  census.ht.has_deep = std::ranges::any_of(plan.tile_components, &j2k::TileComponent::deep);
   return census;
 }
 
@@ -50,6 +52,7 @@ BlockLaunch size_launch(const BlockCensus::Coder& coded, uint32_t empty_blocks, 
   BlockLaunch work;
   work.blocks = coded.blocks + empty_blocks;
   work.coded_blocks = coded.blocks;
+  work.has_deep = coded.has_deep;
   work.scratch_per_slot = round_up(coded.scratch_bytes, 16);
   const uint64_t group_bytes =
       std::max<size_t>(kLanes * work.scratch_per_slot, 1) * BlockLaunch::kWarpsPerGroup;

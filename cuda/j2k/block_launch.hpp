@@ -14,6 +14,7 @@ struct BlockCensus {
     uint32_t blocks = 0;
     /// The most that any one block needs.
     size_t scratch_bytes = 0;
+    bool has_deep = false;
     void add(const Coder& other);
   };
 
@@ -40,6 +41,8 @@ struct BlockLaunch {
   /// So many bytes for each slot; a multiple of 16.
   uint8_t* scratch = nullptr;
   size_t scratch_per_slot = 0;
+  /// Whether any block's subband is deep.
+  bool has_deep = false;
   /// Zero at the start: the shares taken, and for each frame whether a block is damaged.
   uint32_t* shares_taken = nullptr;
   uint32_t* damaged = nullptr;

@@ -1,6 +1,7 @@
 // A warp decodes its share of HT blocks in two steps. First each lane decodes what is serial in one
 // block, which leaves a word for each quad. Then the warp takes the blocks in turn, a lane for each
 // quad of a row, and decodes the magnitudes.
+#include "codec/j2k/blocks/ht/deep.hpp"
 #include "codec/j2k/blocks/ht/refinement.hpp"
 #include "cuda/j2k/block_shares.cuh"
 #include "cuda/j2k/ht_magnitudes.cuh"
@@ -16,6 +17,8 @@ union WarpMemory {
   MagnitudeMemory magnitudes;
 };
 
+/// A deep block stays with its lane to the end. Only a batch that has one pays for that.
+template <bool kHasDeep>
 __global__ void __launch_bounds__(kBlockThreads, 6)
     decode_ht_blocks(const __grid_constant__ BlockLaunch work) {
   __shared__ ht::VlcTables tables;
@@ -36,11 +39,17 @@ __global__ void __launch_bounds__(kBlockThreads, 6)
                                        memory.significance + lane)) {
         work.damaged[ref.frame] = 1;
       }
+      if constexpr (kHasDeep) {
+        if (frame.subbands[block.subband].deep &&
+            !ht::DeepMagnitudes(frame, block, {block, quads_of(lane)}).decode())
+          work.damaged[ref.frame] = 1;
+      }
     }
     warp::sync();
     for (int i = 0; i < share.count; ++i) {
       const BlockRef ref = share.refs[i];
       const j2k::FrameView& frame = work.frames[ref.frame].view;
+      if (kHasDeep && frame.subbands[frame.blocks[ref.block].subband].deep) continue;
       if (!decode_magnitudes(frame, frame.blocks[ref.block], quads_of(i), memory.magnitudes)) {
         work.damaged[ref.frame] = 1;
       }
@@ -51,12 +60,13 @@ __global__ void __launch_bounds__(kBlockThreads, 6)
 }  // namespace
 
 Occupancy ht_occupancy(const Context& context) {
-  return {context.multiprocessors(), resident_groups(decode_ht_blocks, kBlockThreads)};
+  return {context.multiprocessors(), resident_groups(decode_ht_blocks<false>, kBlockThreads)};
 }
 
 void launch_ht_blocks(const BlockLaunch& work, cudaStream_t stream) {
   assert(work.is_consistent());
-  launch(decode_ht_blocks, work.warps / BlockLaunch::kWarpsPerGroup, kBlockThreads, stream, work);
+  launch(work.has_deep ? decode_ht_blocks<true> : decode_ht_blocks<false>,
+         work.warps / BlockLaunch::kWarpsPerGroup, kBlockThreads, stream, work);
 }
 
 }  // namespace cudaintra::cuda

@@ -144,8 +144,10 @@ Kernel kernel_for(const WaveletKind& kind) {
   if (kind.role == WaveletKind::Role::output_only) {
     return kind.joined == 3 ? output_samples<Filter, 3> : output_samples<Filter, 1>;
   }
-  return kind.narrow ? level_kernel<Filter, int16_t>(kind)
-                     : level_kernel<Filter, typename Filter::Sample>(kind);
+  if constexpr (!std::is_same_v<Filter, j2k::Deep53>) {
+    if (kind.narrow) return level_kernel<Filter, int16_t>(kind);
+  }
+  return level_kernel<Filter, typename Filter::Sample>(kind);
 }
 
 }  // namespace
@@ -154,7 +156,7 @@ void launch_wavelet(const WaveletKind& kind, const WaveletLaunch& work, cudaStre
   assert(work.patches > 0 && work.patch_height % 2 == 0);
   assert(work.job_count % kind.joined == 0 && !kind.packs);
   const Kernel kernel =
-      kind.reversible ? kernel_for<j2k::Reversible53>(kind) : kernel_for<j2k::Irreversible97>(kind);
+      j2k::with_filter(kind, [&]<typename Filter>(Filter) { return kernel_for<Filter>(kind); });
   launch(kernel, ceil_div(work.patches, kWarps), kWarps * kWarpSize, stream, work);
 }
 

@@ -39,7 +39,7 @@ struct WaveletKind {
   Role role = Role::inner_level;
   /// Of inner levels, from the coarsest.
   uint32_t index = 0;
-  bool reversible = false;
+  bool reversible = false, deep = false;
   bool narrow = false;
   /// How many jobs a warp takes together: three for the component transform, or two for chroma
   /// that it packs.

@@ -83,7 +83,7 @@ void WaveletStage::add_inner_levels(const j2k::PlanOutline& plan, uint8_t* coeff
     for (uint32_t index = 0; index < part.inner_levels; ++index) {
       const j2k::Level& level = plan.levels[part.first_level + index];
       if (level.empty()) continue;
-      Group& group = groups_[{Role::inner_level, index, part.reversible, level.narrow}];
+      Group& group = groups_[{Role::inner_level, index, part.reversible, part.deep, level.narrow}];
       group.jobs.push_back({level, coefficients, {}});
     }
   }
@@ -96,7 +96,7 @@ void WaveletStage::add_output(const j2k::PlanOutline& plan,
   const j2k::TileComponent& first = joined.front();
   const bool has_level = first.has_output_level;
   Group& group = groups_[{has_level ? Role::output_level : Role::output_only, 0, first.reversible,
-                          has_level && plan.output_level(first).narrow,
+                          first.deep, has_level && plan.output_level(first).narrow,
                           static_cast<uint8_t>(joined.size()), packs}];
   for (const j2k::TileComponent& part : joined) {
     SampleTarget target = targets[part.component];

@@ -54,6 +54,8 @@ void FrameOutput::enqueue(cudaStream_t stream, bool is_packed) const {
     if (lookups_.size() > 0) lookups_.send(device_.get() + lookups_offset(), stream);
     launch_pack(*packing_, stream);
   }
+  for (const TensorWriter& writer : route_.tensor_writers(planes_, scratch()))
+    launch_tensor_writer(writer, stream);
   if (pinned_) copy_to_host(pinned_.get(), device_.get(), staged_bytes_, stream);
   for (size_t plane = 0; job_.destination.is_pinned && plane < planes_.size(); ++plane) {
     const auto [row_bytes, rows] = plane_size(*job_.output, plane);

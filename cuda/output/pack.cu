@@ -63,7 +63,18 @@ __global__ void __launch_bounds__(kThreads) pack_light(const __grid_constant__ P
     LinearLight(packing).write_cell(at.x, at.y, *packing.survey);
 }
 
+__global__ void __launch_bounds__(kThreads)
+    write_tensor(const __grid_constant__ TensorWriter writer) {
+  const Point at = point_of_thread(writer.width());
+  if (at.x < writer.width()) writer.write_pixel(at.x, at.y);
+}
+
 }  // namespace
+
+void launch_tensor_writer(const TensorWriter& writer, cudaStream_t stream) {
+  launch(write_tensor, ceil_div(writer.width(), kThreads) * writer.height(), kThreads, stream,
+         writer);
+}
 
 void launch_resample(const Resampling& step, cudaStream_t stream) {
   launch(resample, ceil_div(step.output.width, kThreads) * step.output.height, kThreads, stream,

@@ -64,6 +64,10 @@ class Driver {
   decltype(cuCtxPopCurrent)* const pop = find<decltype(cuCtxPopCurrent)>("cuCtxPopCurrent_v2");
   decltype(cuPointerGetAttributes)* const pointer_attributes =
       find<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
+  CUresult (*const synchronize)() = find<CUresult()>("cuCtxSynchronize");
+  /// Null before CUDA 12.5.
+  using Record = CUresult(CUcontext, CUevent);
+  Record* const record = reinterpret_cast<Record*>(dlsym(library_, "cuCtxRecordEvent"));
 
  private:
   static void* open() {
@@ -121,6 +125,14 @@ void push_context(void* context) {
 void pop_context() noexcept {
   CUcontext popped = nullptr;
   loaded().pop(&popped);
+}
+
+void record_all_work(void* context, void* event) {
+  const Driver& driver = loaded();
+  driver.check(driver.record != nullptr
+                   ? driver.record(static_cast<CUcontext>(context), static_cast<CUevent>(event))
+                   : driver.synchronize(),
+               "marking the context's work");
 }
 
 PointerFacts describe_pointer(const void* address) {

@@ -22,6 +22,10 @@ std::shared_ptr<void> retain_primary_context(int device);
 void push_context(void* context);
 void pop_context() noexcept;
 
+/// Makes the CUevent stand for the work queued on all streams of the context, which is current. A
+/// driver older than 555 waits for that work instead. Throws Error.
+void record_all_work(void* context, void* event);
+
 /// All zero for memory that CUDA does not know.
 struct PointerFacts {
   bool is_on_device = false, is_managed = false, is_pinned = false;

@@ -1,5 +1,9 @@
 #include "cuda/interop.hpp"
 
+#include <deque>
+#include <mutex>
+
+#include "codec/engine/quarantine.hpp"
 #include "cuda/runtime/resources.hpp"
 
 namespace cudaintra::cuda {
@@ -16,6 +20,9 @@ class RuntimeInterop final : public Interop {
         pool_(std::make_shared<Pool>(context_, Pool::Kind::device, device_budget(*context_, limits),
                                      counters_)),
         stream_(make_stream(*context_, Priority::high)) {}
+  ~RuntimeInterop() override { reclaim(true); }
+  RuntimeInterop(const RuntimeInterop&) = delete;
+  RuntimeInterop& operator=(const RuntimeInterop&) = delete;
 
   [[nodiscard]] Allocation allocation_of(const void* address) const override {
     const ContextGuard guard(*context_);
@@ -33,8 +40,28 @@ class RuntimeInterop final : public Interop {
   }
 
   std::shared_ptr<uint8_t[]> allocate(size_t bytes) override {
-    const auto block = std::make_shared<Pool::Block>(pool_->acquire(bytes));
+    const auto block = std::make_shared<Pool::Block>();
+    reclaim(false);
+    try {
+      *block = pool_->acquire(bytes);
+    } catch (const OutOfMemory&) {
+      reclaim(true);
+      *block = pool_->acquire(bytes);
+    }
     return {block, block->get()};
+  }
+
+  void retire(std::vector<std::shared_ptr<uint8_t[]>> blocks) noexcept override try {
+    if (blocks.empty()) return;
+    Event event = make_event(*context_);
+    {
+      const ContextGuard guard(*context_);
+      driver::record_all_work(context_->handle(), event.get());
+    }
+    const std::lock_guard lock(mutex_);
+    retired_.push_back({std::move(event), std::move(blocks)});
+  } catch (const std::exception&) {
+    for (auto& block : blocks) keep_forever({block, block.get()});
   }
 
   Marker mark(void* stream) override {
@@ -77,10 +104,33 @@ class RuntimeInterop final : public Interop {
   [[nodiscard]] Counts counts() const override { return counters_->read(); }
 
  private:
+  struct Retired {
+    Event event;
+    std::vector<std::shared_ptr<uint8_t[]>> blocks;
+  };
+
+  /// Gives the pool what nothing reads any more.
+  void reclaim(bool waits) {
+    for (;;) {
+      std::unique_lock lock(mutex_);
+      if (retired_.empty()) return;
+      Retired oldest = std::move(retired_.front());
+      retired_.pop_front();
+      lock.unlock();
+      const auto ask = waits ? cudaEventSynchronize : cudaEventQuery;
+      if (try_in(*context_, [&] { return ask(oldest.event.get()); })) continue;
+      lock.lock();
+      return retired_.push_front(std::move(oldest));
+    }
+  }
+
   std::shared_ptr<Context> context_;
   std::shared_ptr<Counters> counters_ = std::make_shared<Counters>();
   std::shared_ptr<Pool> pool_;
   Stream stream_;
+  std::mutex mutex_;
+  /// Oldest first.
+  std::deque<Retired> retired_;
 };
 
 }  // namespace

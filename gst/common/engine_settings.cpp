@@ -64,7 +64,7 @@ void EngineSettings::install(GObjectClass* klass, bool on_gpu, const char* activ
                          static_cast<GParamFlags>(G_PARAM_READABLE | G_PARAM_STATIC_STRINGS)));
 }
 
-void EngineSettings::set(unsigned id, const GValue* value) {
+void EngineSettings::set_common(unsigned id, const GValue* value) {
   switch (id) {
     case kDeviceId:
       device_id = g_value_get_int(value);
@@ -89,7 +89,7 @@ void EngineSettings::set(unsigned id, const GValue* value) {
   }
 }
 
-void EngineSettings::get(unsigned id, GValue* value) const {
+void EngineSettings::get_common(unsigned id, GValue* value) const {
   switch (id) {
     case kDeviceId:
       return g_value_set_int(value, device_id);

@@ -24,8 +24,8 @@ struct EngineSettings {
   /// The activity is "decoded" or "encoded".
   static void install(GObjectClass* klass, bool on_gpu, const char* activity);
 
-  void set(unsigned id, const GValue* value);
-  void get(unsigned id, GValue* value) const;
+  void set_common(unsigned id, const GValue* value);
+  void get_common(unsigned id, GValue* value) const;
 
   /// -1 accepts any device.
   int device_id = -1;

@@ -137,7 +137,7 @@ void Settings::set(unsigned id, const GValue* value) {
       is_even_sized = g_value_get_boolean(value) != FALSE;
       break;
     default:
-      EngineSettings::set(id, value);
+      set_common(id, value);
   }
 }
 
@@ -160,7 +160,7 @@ void Settings::get(unsigned id, GValue* value) const {
     case kEvenSize:
       return g_value_set_boolean(value, is_even_sized);
     default:
-      EngineSettings::get(id, value);
+      get_common(id, value);
   }
 }
 

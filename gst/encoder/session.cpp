@@ -17,9 +17,9 @@ struct Unmap {
 
 GstBuffer* wrap_result(const j2k::CodingJob& job) {
   using Owner = std::shared_ptr<uint8_t[]>;
-  return gst_buffer_new_wrapped_full({}, job.result.data.get(), job.result_size, 0, job.result_size,
-                                     new Owner(job.result.data),
-                                     [](void* owner) { delete static_cast<Owner*>(owner); });
+  return gst_buffer_new_wrapped_full(
+      static_cast<GstMemoryFlags>(0), job.result.data.get(), job.result_size, 0, job.result_size,
+      new Owner(job.result.data), [](void* owner) { delete static_cast<Owner*>(owner); });
 }
 
 }  // namespace
@@ -65,16 +65,14 @@ void EncodeSession::update_latency() {
     gst_video_encoder_set_latency(encoder_, latency_.value(), latency_.value());
 }
 
-/// Null, and the frame stays, if its buffer cannot be read.
-std::shared_ptr<EncodeSession::FrameJob> EncodeSession::make_job(Ref<GstVideoCodecFrame>& frame) {
-  const std::optional<DeviceAccess> access = processor_.access_to(frame->input_buffer);
+/// Null if the buffer cannot be read.
+std::shared_ptr<EncodeSession::FrameJob> EncodeSession::make_job(GstBuffer* buffer) {
+  const std::optional<DeviceAccess> access = processor_.access_to(buffer);
   GstVideoFrame mapping;
-  if (!gst_video_frame_map(&mapping, &info_, frame->input_buffer,
-                           access ? access->flags : GST_MAP_READ))
+  if (!gst_video_frame_map(&mapping, &info_, buffer, access ? access->flags : GST_MAP_READ))
     return nullptr;
   auto job = std::make_shared<FrameJob>();
   job->mapping.reset(new GstVideoFrame(mapping));
-  job->frame = std::move(frame);
   job->plan = plan_;
   job->planes = planes_of(mapping).planes;
   job->on_device = access.has_value();
@@ -89,7 +87,7 @@ std::shared_ptr<EncodeSession::FrameJob> EncodeSession::make_job(Ref<GstVideoCod
 
 GstFlowReturn EncodeSession::handle_frame(Ref<GstVideoCodecFrame> frame) {
   if (!plan_) return GST_FLOW_NOT_NEGOTIATED;
-  const std::shared_ptr<FrameJob> job = make_job(frame);
+  const std::shared_ptr<FrameJob> job = make_job(frame->input_buffer);
   if (!job) {
     post_warning(GST_ELEMENT(encoder_),
                  concat("Frame ", frame->system_frame_number,
@@ -99,6 +97,7 @@ GstFlowReturn EncodeSession::handle_frame(Ref<GstVideoCodecFrame> frame) {
     gst_video_encoder_finish_frame(encoder_, frame.release());
     return flow;
   }
+  job->frame = std::move(frame);
   if (latency_.is_live()) update_latency();
   const StreamUnlock unlock(encoder_);
   const auto loop = [](void* self) { static_cast<EncodeSession*>(self)->push_next(); };

@@ -36,7 +36,7 @@ class EncodeSession {
  private:
   struct FrameJob;
 
-  std::shared_ptr<FrameJob> make_job(Ref<GstVideoCodecFrame>& frame);
+  std::shared_ptr<FrameJob> make_job(GstBuffer* buffer);
   void update_latency();
   void push_next();
   GstFlowReturn deliver(FrameJob& job);

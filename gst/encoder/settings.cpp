@@ -126,7 +126,7 @@ void EncoderSettings::set(unsigned id, const GValue* value) {
       coding.progression = static_cast<j2k::Progression>(g_value_get_enum(value));
       break;
     default:
-      EngineSettings::set(id, value);
+      set_common(id, value);
   }
 }
 
@@ -147,7 +147,7 @@ void EncoderSettings::get(unsigned id, GValue* value) const {
     case kProgression:
       return g_value_set_enum(value, static_cast<int>(coding.progression));
     default:
-      EngineSettings::get(id, value);
+      get_common(id, value);
   }
 }
 

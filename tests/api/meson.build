@@ -1,5 +1,6 @@
 api_tests_dep = declare_dependency(
   link_whole: static_library('api_tests', 'api_test.cpp', 'encoder_test.cpp', 'host_test.cpp', 'library.cpp',
+    'shaping_test.cpp',
     dependencies: support_dep, override_options: test_options),
   link_with: api_core,
   dependencies: thread_faults_dep,
@@ -20,14 +21,4 @@ if have_cuda
       override_options: test_options),
     args: '--gtest_filter=*/cuda',
     suite: 'gpu', timeout: 600)
-endif
-
-samples_python = find_program('python3', required: get_option('tests'))
-if have_c_sample and samples_python.found()
-  samples_env = environment()
-  samples_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'api')
-  test('api-samples', samples_python,
-    args: [files('test_samples.py'), c_sample, meson.project_source_root() / 'samples/api'],
-    env: samples_env,
-    suite: 'api', timeout: 300)
 endif

@@ -1,5 +1,6 @@
 #include "jobs/verifier.hpp"
 
+#include "jobs/ledger.hpp"
 #include "tests/support/openjpeg.hpp"
 #include "tests/support/thread_faults.hpp"
 
@@ -10,11 +11,11 @@ namespace {
 Data verify(const TempFolder& folder) {
   jobs::Processor processor(jobs::Processor::Choice::cpu, 0, {});
   jobs::Report report;
-  jobs::FrameMd5File checksums(folder / "sums", false);
-  jobs::Inventory inventory({folder / ""}, {}, {});
+  jobs::Inventory inventory({.paths = {folder / ""}, .framemd5 = folder / "sums"});
+  jobs::VerifyLedger ledger(inventory, report);
   const std::atomic<bool> stop = false;
-  jobs::Verifier(processor, inventory, report, &checksums, stop).run();
-  checksums.close(true);
+  ledger.close(jobs::Verifier(processor, inventory, stop)
+                   .run(std::bind_front(&jobs::VerifyLedger::add, &ledger)));
   EXPECT_TRUE(report.has_passed());
   EXPECT_EQ(report.frames(), 20U);
   return read_file(folder / "sums");

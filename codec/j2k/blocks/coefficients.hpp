@@ -17,10 +17,11 @@ HOST_DEVICE uint32_t undo_roi_shift(uint64_t magnitude, unsigned shift) {
 
 HOST_DEVICE uint8_t* first_sample(const CodeBlock& block, const Subband& subband,
                                   uint8_t* coefficients) {
-  return coefficients + subband.plane.offset + (size_t{block.position} << (subband.narrow ? 1 : 2));
+  return coefficients + subband.plane.offset +
+         (size_t{block.position} << subband.log_sample_bytes());
 }
 
-/// Writes a block's samples in the form that its subband holds them.
+/// Writes a block's samples in the form that its subband holds them. A deep one it can only clear.
 class CoefficientWriter {
  public:
   HOST_DEVICE CoefficientWriter(const CodeBlock& block, const Subband& subband,
@@ -30,7 +31,8 @@ class CoefficientWriter {
         step_(subband.step),
         width_(block.width),
         reversible_(subband.reversible),
-        narrow_(subband.narrow) {}
+        narrow_(subband.narrow),
+        log_bytes_(subband.log_sample_bytes()) {}
 
   /// Writes those of `kCount` samples from (x, y) on that the block has; `x` is a multiple of
   /// `kCount`. A magnitude carries one bit of fraction.
@@ -45,7 +47,7 @@ class CoefficientWriter {
   /// Clears the share of the block that falls to `worker`, out of `workers`.
   HOST_DEVICE void clear(unsigned height, unsigned worker, unsigned workers) const {
     using Wide = Vector<uint32_t, 4>;
-    const unsigned shift = narrow_ ? 1 : 2;
+    const unsigned shift = log_bytes_;
     const unsigned row_bytes = width_ << shift;
     const auto clear_by = [&]<typename Piece>(Piece zero) {
       // Rows are taken to be a power of two long, which spares a division.
@@ -62,7 +64,7 @@ class CoefficientWriter {
 
   // These two take a whole row, and are for a CPU thread.
   void clear_row(int y) const {
-    const size_t bytes = narrow_ ? 2 : 4;
+    const size_t bytes = size_t{1} << log_bytes_;
     std::memset(first_ + bytes * stride_ * y, 0, bytes * width_);
   }
 
@@ -117,6 +119,7 @@ class CoefficientWriter {
   float step_;
   int width_;
   bool reversible_, narrow_;
+  uint8_t log_bytes_;
 };
 
 }  // namespace cudaintra::j2k

@@ -85,8 +85,7 @@ class CpuRunner : public Runner {
       }
       workers_.for_each(strips_.size(), [&](size_t task) {
         const auto [part, strip] = strips_[task];
-        synthesize_strip(plan.levels[part->first_level + index], part->reversible, strip,
-                         coefficients);
+        synthesize_strip(plan.levels[part->first_level + index], *part, strip, coefficients);
       });
     }
   }

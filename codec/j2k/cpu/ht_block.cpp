@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "codec/base/wide_vectors.hpp"
-#include "codec/j2k/blocks/ht/magnitudes.hpp"
+#include "codec/j2k/blocks/ht/deep.hpp"
 #include "codec/j2k/blocks/ht/refinement.hpp"
 
 namespace cudaintra::j2k::ht {
@@ -204,6 +204,8 @@ bool decode_block(const FrameView& frame, const CodeBlock& block) {
   const QuadGrid grid(block, reinterpret_cast<uint8_t*>(memory));
   return with_wide_vectors([&] {
     const bool has_quads = decode_quads<1>(frame, block, grid, kTables, scratch);
+    if (frame.subbands[block.subband].deep)
+      return DeepMagnitudes(frame, block, grid).decode() && has_quads;
     return MagnitudeDecoder(frame, block, grid).decode() && has_quads;
   });
 }

@@ -201,18 +201,20 @@ void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip
 
 }  // namespace
 
-void synthesize_strip(const Level& level, bool reversible, Strip strip, uint8_t* coefficients) {
+void synthesize_strip(const Level& level, const TileComponent& part, Strip strip,
+                      uint8_t* coefficients) {
   with_wide_vectors([&] {
-    reversible ? synthesize<Reversible53>(level, strip, coefficients)
-               : synthesize<Irreversible97>(level, strip, coefficients);
+    with_filter(part,
+                [&]<typename Filter>(Filter) { synthesize<Filter>(level, strip, coefficients); });
   });
 }
 
 void finish_strip(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
                   uint8_t* coefficients, std::span<const SampleTarget> targets) {
   with_wide_vectors([&] {
-    joined[0].reversible ? finish<Reversible53>(plan, joined, strip, coefficients, targets)
-                         : finish<Irreversible97>(plan, joined, strip, coefficients, targets);
+    with_filter(joined[0], [&]<typename Filter>(Filter) {
+      finish<Filter>(plan, joined, strip, coefficients, targets);
+    });
   });
 }
 

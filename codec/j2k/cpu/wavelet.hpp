@@ -14,7 +14,8 @@ struct Strip {
 };
 
 /// Makes a strip of the level's result.
-void synthesize_strip(const Level& level, bool reversible, Strip strip, uint8_t* coefficients);
+void synthesize_strip(const Level& level, const TileComponent& part, Strip strip,
+                      uint8_t* coefficients);
 
 /// Takes a strip of one tile-component, or of three that a transform joins, through the last level
 /// to their targets. `targets` is indexed by component.

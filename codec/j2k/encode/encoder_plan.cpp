@@ -4,6 +4,7 @@
 
 #include "codec/j2k/encode/main_header.hpp"
 #include "codec/j2k/plan/census.hpp"
+#include "codec/j2k/plan/view.hpp"
 #include "codec/j2k/syntax/markers.hpp"
 
 namespace cudaintra::j2k {
@@ -36,9 +37,10 @@ EncoderPlan::EncoderPlan(RawFormat format, const EncodeSettings& settings)
   const Quantizer::Steps finest = quantizer_.steps(0);
   Data start = main_header(finest);
   append_number(start, marker::kSot, 2);
-  const MainHeader header = read_main_header(start, kDefaultMaxPixels);
-  const Census census(header);
+  const MainHeader header = read_main_header(start);
+  const Census census(header, tiles_in_view(header, view_of(header, {}), {}));
   std::vector<Rect> areas;
+  areas.reserve(format_.channels.size());
   for (const RawFormat::Channel& channel : format_.channels)
     areas.push_back(header.size.area.subsampled(channel.dx, channel.dy));
   Plan plan;

@@ -91,7 +91,7 @@ size_t TranscodeJob::working_bytes() const try {
 }
 
 Transcoding::Transcoding(const TranscodeJob& job, Plan& plan) {
-  const MainHeader header = read_main_header(unwrap(job.input).codestream, job.max_pixels);
+  const MainHeader header = read_main_header(unwrap(job.input).codestream);
   outline_.wrapper = Wrapper::of(job.wrapping, job.input);
   outline_.has_tlm = has_any(header.segments, {marker::kTlm});
   outline_.parts.resize(header.size.tiles());
@@ -177,7 +177,7 @@ Error damaged_block() {
 }
 
 bool has_comment(Bytes frame, std::string_view comment) {
-  const MainHeader header = read_main_header(unwrap(frame).codestream, kDefaultMaxPixels);
+  const MainHeader header = read_main_header(unwrap(frame).codestream);
   const Data wanted = comment_body(comment);
   return std::ranges::any_of(header.segments, [&](const MarkerSegment& segment) {
     return segment.marker == marker::kCom && std::ranges::equal(segment.body, wanted);

@@ -1,9 +1,11 @@
 #include "codec/j2k/packets/packets.hpp"
 
 #include <bit>
+#include <utility>
 
 #include "codec/base/wide_vectors.hpp"
 #include "codec/j2k/packets/progression.hpp"
+#include "codec/j2k/syntax/limits.hpp"
 #include "codec/j2k/syntax/markers.hpp"
 
 namespace cudaintra::j2k {
@@ -16,6 +18,20 @@ bool skip_marker(Bytes& bytes, uint16_t code, size_t length) {
   if (bytes.size() < length || (bytes[0] << 8 | bytes[1]) != code) return false;
   bytes = bytes.subspan(length);
   return true;
+}
+
+/// From PLT (A.7.3). Leaves none unless they add up to the tile's data.
+void read_packet_lengths(const TileData& data, std::vector<size_t>& lengths) {
+  size_t length = 0, unlisted = 0;
+  for (const Bytes body : data.bodies) unlisted += body.size();
+  for (const auto& [code, body] : data.segments) {
+    if (code != marker::kPlt || body.empty()) continue;
+    for (const uint8_t digit : body.subspan(1)) {
+      length = length << 7 | (digit & 0x7F);
+      if (digit < 0x80) unlisted -= lengths.emplace_back(std::exchange(length, 0));
+    }
+  }
+  if (unlisted != 0) lengths.clear();
 }
 
 /// Table B.4.
@@ -64,8 +80,15 @@ bool PacketReader::read(const TileData& data, const CodingParameters& coding, Ti
   nodes_.assign(tile.tag_nodes, {});
   // What follows the last wanted packet, such as the 4K part of a cinema frame, is never read.
   uint64_t wanted = coding.layers * std::ranges::count(tile.precincts, true, &Precinct::is_wanted);
+  lengths_.clear();
+  if (trusts_lengths && wanted < coding.layers * tile.precincts.size() && !has_packed_headers_)
+    read_packet_lengths(data, lengths_);
+  size_t packet = 0;
   const bool has_all = for_each_packet(coding, tile.precincts, [&](const Precinct& precinct) {
-    if (wanted == 0 || !read_packet(precinct)) return false;
+    if (wanted == 0) return false;
+    const size_t index = packet++;
+    if (!precinct.is_wanted && index < lengths_.size()) return skip_packet(lengths_[index]);
+    if (!read_packet(precinct)) return false;
     wanted -= precinct.is_wanted ? 1 : 0;
     return true;
   });
@@ -84,12 +107,23 @@ void PacketReader::check_nothing_is_left() const {
     fail(Fault::damaged, "its packets end before its data does");
 }
 
-bool PacketReader::read_packet(const Precinct& precinct) {
-  constexpr size_t kSopBytes = 6;
+void PacketReader::enter_tile_part() {
   while (body_.empty() && !bodies_.empty()) {
     body_ = bodies_.front();
     bodies_ = bodies_.subspan(1);
   }
+}
+
+bool PacketReader::skip_packet(size_t length) {
+  enter_tile_part();
+  if (length > body_.size()) fail(Fault::damaged, "PLT disagrees with its packets");
+  body_ = body_.subspan(length);
+  return true;
+}
+
+bool PacketReader::read_packet(const Precinct& precinct) {
+  constexpr size_t kSopBytes = 6;
+  enter_tile_part();
   Bytes& headers = has_packed_headers_ ? packed_headers_ : body_;
   if (headers.empty()) return false;
   skip_marker(body_, marker::kSop, kSopBytes);
@@ -235,7 +269,6 @@ void PacketReader::add_classic(const Contribution& contribution, CodeBlock& bloc
 /// Each HT set codes the block afresh, so a new one replaces the last. Passes with no bytes after
 /// them are not decoded.
 void PacketReader::add_ht(const Contribution& contribution, CodeBlock& block, BlockState& state) {
-  constexpr int kMaxCleanupPlanes = 31;
   const bool is_cleanup = kind_of_pass(contribution.first_pass) == Pass::cleanup;
   if (is_cleanup && contribution.length > 0) {
     state.ht_set = contribution.first_pass;
@@ -244,7 +277,9 @@ void PacketReader::add_ht(const Contribution& contribution, CodeBlock& block, Bl
     block.bytes = 0;
     block.planes = state.subband_planes;
     block.cleanup_plane = state.planes - planes_of_passes(contribution.first_pass + 1);
-    if (block.planes - block.cleanup_plane > kMaxCleanupPlanes) {
+    const Subband& subband = plan_->subbands[block.subband];
+    const bool may_be_deep = subband.reversible && subband.roi_shift == 0;
+    if (block.planes - block.cleanup_plane > (may_be_deep ? kMaxDeepPlanes : kMaxCleanupPlanes)) {
       fail(Fault::unsupported, "an HT cleanup pass codes ", block.planes - block.cleanup_plane,
            " bit-planes");
     }
@@ -255,14 +290,22 @@ void PacketReader::add_ht(const Contribution& contribution, CodeBlock& block, Bl
   append_chunk(contribution, block, state, is_cleanup);
 }
 
+uint32_t PacketReader::place(Bytes bytes) const {
+  std::vector<uint8_t>& gathered = plan_->gathered;
+  if (gathered.empty()) return bytes.data() - plan_->codestream.data();
+  check_limit(gathered.size() + bytes.size(), kMaxCodestreamBytes, "bytes of code-blocks");
+  gathered.insert(gathered.end(), bytes.begin(), bytes.end());
+  return gathered.size() - bytes.size();
+}
+
 void PacketReader::append_chunk(const Contribution& contribution, CodeBlock& block,
                                 BlockState& state, bool starts_segment) {
   uint32_t& last = state.last_chunk;
   const auto index = static_cast<uint32_t>(plan_->chunks.size());
   (last == kNoChunk ? block.first_chunk : plan_->chunks[last].next) = index;
   last = index;
-  plan_->chunks.push_back({static_cast<uint32_t>(body_.data() - plan_->codestream.data()),
-                           contribution.length, kNoChunk, starts_segment});
+  plan_->chunks.push_back(
+      {place(body_.first(contribution.length)), contribution.length, kNoChunk, starts_segment});
   block.bytes += contribution.length;
 }
 

@@ -17,6 +17,9 @@ class PacketReader {
   /// Throws Error at a bad packet, and leaves what came before it usable.
   bool read(const TileData& data, const CodingParameters& coding, Tile& tile, Plan& plan);
 
+  /// Whether packets that are not wanted are stepped over by PLT, unread.
+  bool trusts_lengths = true;
+
  private:
   /// Where blocks may be HT, the first length that is not zero tells (T.814 B.3).
   enum class Coder : uint8_t { classic, undecided, ht };
@@ -42,6 +45,8 @@ class PacketReader {
     uint8_t first_pass = 0, passes = 0;
   };
 
+  void enter_tile_part();
+  bool skip_packet(size_t length);
   bool read_packet(const Precinct& precinct);
   void check_nothing_is_left() const;
   void read_header(Bytes& source, const Precinct& precinct);
@@ -55,6 +60,8 @@ class PacketReader {
   void add_classic(const Contribution& contribution, CodeBlock& block, BlockState& state,
                    uint8_t style);
   void add_ht(const Contribution& contribution, CodeBlock& block, BlockState& state);
+  /// Returns where the plan has them.
+  [[nodiscard]] uint32_t place(Bytes bytes) const;
   void append_chunk(const Contribution& contribution, CodeBlock& block, BlockState& state,
                     bool starts_segment);
   BlockState& state_of(uint32_t block) { return states_[block - first_block_]; }
@@ -67,6 +74,8 @@ class PacketReader {
   Bytes packed_headers_, body_;
   std::span<const Bytes> bodies_;
 
+  /// Of all packets, if some are not wanted and the tile lists them.
+  std::vector<size_t> lengths_;
   std::vector<BlockState> states_;
   std::vector<TagTree::Node> nodes_;
   std::vector<Contribution> contributions_;

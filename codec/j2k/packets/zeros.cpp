@@ -118,6 +118,11 @@ class ZeroSearch {
 std::string find_zeroed_data(const TileContents& tile) {
   const ZeroSearch search(tile);
   if (!search.has_chunks()) return "";
+  if (tile.is_gathered) {
+    const auto run =
+        search.find_sector(tile.codestream.subspan(tile.chunks[tile.first_chunk].offset));
+    return run ? concat(run->end - run->begin, " bytes of its coded data are zeros") : "";
+  }
   std::optional<Run> run = search.find_tail();
   for (const Bytes body : tile.data.bodies) {
     if (!run) run = search.find_sector(body);

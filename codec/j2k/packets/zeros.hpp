@@ -15,6 +15,8 @@ struct TileContents {
   /// All of the plan's, of which the tile's start at `first_chunk`.
   std::span<const Chunk> chunks;
   size_t first_chunk = 0;
+  /// The codestream is only the blocks that are decoded, one after another.
+  bool is_gathered = false;
 };
 
 /// Empty unless a stretch of coded data is zeros where no coder would write them.

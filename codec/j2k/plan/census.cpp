@@ -64,21 +64,21 @@ bool changes_structure(const MarkerSegment& segment) {
 
 }  // namespace
 
-Census::Census(const MainHeader& header) : header_(header) {
-  add({0, 0, header.size.tiles_across, header.size.tiles_down}, header.coding);
+Census::Census(const MainHeader& header, const Rect& tiles) : header_(header), tiles_(tiles) {
+  add(tiles, header.coding);
 }
 
 void Census::check_overrides(const TileParts& parts) {
   // Where every tile repeats the main header, counting both would halve the limits.
   counts_ = {};
-  for (size_t index = 0; index < parts.tiles.size(); ++index) {
-    const auto& segments = parts.tiles[index].segments;
-    if (std::ranges::none_of(segments, changes_structure)) continue;
-    CodingParameters coding = header_.coding;
-    coding.apply(segments);
-    const uint64_t x = index % header_.size.tiles_across;
-    const uint64_t y = index / header_.size.tiles_across;
-    add({x, y, x + 1, y + 1}, coding);
+  for (uint64_t y = tiles_.y0; y < tiles_.y1; ++y) {
+    for (uint64_t x = tiles_.x0; x < tiles_.x1; ++x) {
+      const auto& segments = parts.tiles[y * header_.size.tiles_across + x].segments;
+      if (std::ranges::none_of(segments, changes_structure)) continue;
+      CodingParameters coding = header_.coding;
+      coding.apply(segments);
+      add({x, y, x + 1, y + 1}, coding);
+    }
   }
 }
 

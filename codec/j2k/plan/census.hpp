@@ -8,13 +8,13 @@ namespace cudaintra::j2k {
 /// and no memory.
 class Census {
  public:
-  /// All tiles, as the main header describes them. These throw Error past a limit.
-  explicit Census(const MainHeader& header);
+  /// Some columns and rows of tiles, as the main header describes them. These throw Error past a
+  /// limit.
+  Census(const MainHeader& header, const Rect& tiles);
   /// Counts afresh the tiles whose own headers change the structure.
   void check_overrides(const TileParts& parts);
 
  private:
-  /// `tiles` are columns and rows of the tile grid.
   void add(const Rect& tiles, const CodingParameters& coding);
 
   struct Counts {
@@ -22,6 +22,7 @@ class Census {
   };
 
   const MainHeader& header_;
+  Rect tiles_;
   Counts counts_;
 };
 

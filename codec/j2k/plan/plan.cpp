@@ -8,6 +8,7 @@
 #include "codec/j2k/plan/preconditions.hpp"
 #include "codec/j2k/plan/view.hpp"
 #include "codec/j2k/syntax/boxes.hpp"
+#include "codec/j2k/syntax/limits.hpp"
 #include "codec/j2k/transform/lifting.hpp"
 
 namespace cudaintra::j2k {
@@ -32,14 +33,16 @@ class Planner {
 
   void plan(Bytes frame, const DecodeOptions& options, Plan& plan, const OnTile& on_tile) {
     plan_ = &plan;
+    packets_.trusts_lengths = !options.reads_all_bytes;
     plan.codestream = unwrap(frame).codestream;
-    header_ = read_main_header(plan.codestream, options.max_pixels);
+    header_ = read_main_header(plan.codestream);
     view_ = view_of(header_, options);
     reduce_ = options.reduce - view_.halvings;
     needed_.resize(view_.components.size());
     for (size_t i = 0; i < needed_.size(); ++i) needed_[i] = needed_area(view_, i);
-    Census census(header_);
-    read_tile_parts(header_, parts_);
+    const Rect tiles = tiles_in_view(header_, view_, options);
+    Census census(header_, tiles);
+    read_tile_parts(header_, options.reads_all_bytes ? header_.size.tile_grid() : tiles, parts_);
     census.check_overrides(parts_);
 
     plan.chunks.clear();
@@ -49,11 +52,30 @@ class Planner {
     plan.tile_components.clear();
     plan.coefficient_bytes = 0;
     plan.damage = parts_.damage;
-    for (size_t index = 0; index < parts_.tiles.size(); ++index) plan_tile(index, on_tile);
+    plan.gathered.assign(gathers(options) ? kGatheringMargin : 0, 0);
+    most_coefficient_bytes_ =
+        std::clamp(options.max_pixels, kDefaultMaxPixels, kMaxSide * kMaxSide) *
+        kMaxCoefficientBytesPerPixel;
+    for (uint64_t y = tiles.y0; y < tiles.y1; ++y) {
+      for (uint64_t x = tiles.x0; x < tiles.x1; ++x)
+        plan_tile(y * header_.size.tiles_across + x, on_tile);
+    }
     if (plan.chunks.empty() && !plan.damage.empty()) fail(Fault::damaged, plan.damage);
   }
 
  private:
+  /// Block decoders load whole words, which in a frame may reach into its headers.
+  static constexpr size_t kGatheringMargin = 16;
+
+  /// Else all of a mapped file would be read, and go to a GPU.
+  [[nodiscard]] bool gathers(const DecodeOptions& options) const {
+    constexpr size_t kLeastBytes = 4 << 20, kLargestShare = 16;
+    const size_t bytes = header_.codestream.size();
+    const uint64_t whole = uint64_t{view_.coded_width} * view_.coded_height;
+    return bytes > kMaxCodestreamBytes || (bytes > kLeastBytes && !options.reads_all_bytes &&
+                                           decoded_pixels(view_, options) <= whole / kLargestShare);
+  }
+
   [[nodiscard]] bool is_needed(const Rect& tile_area) const {
     for (size_t i = 0; i < needed_.size(); ++i) {
       const auto& sampling = header_.size.components[i];
@@ -67,6 +89,7 @@ class Planner {
     const Rect area = header_.size.tile_area(index);
     if (!is_needed(area)) return;
     coding_ = header_.coding;
+    refuse_part2(header_, parts_.tiles[index].segments);
     coding_.apply(parts_.tiles[index].segments);
     tile_.lay_out(area, header_.size, coding_, reduce_, needed_, *plan_);
     read_packets(index);
@@ -86,7 +109,8 @@ class Planner {
     const size_t joined = coding_.component_transform ? 3 : 0;
     const bool joins_flat = joined > 0 && std::min({levels_of(0), levels_of(1), levels_of(2)}) == 0;
     const size_t first = plan_->tile_components.size();
-    wide_levels_ = find_wide_levels();
+    is_deep_ = needs_deep_coefficients();
+    wide_levels_ = is_deep_ ? ~uint64_t{0} : find_wide_levels();
     std::span<const Resolution> rest = tile_.resolutions;
     for (size_t component = 0; component < coding_.components.size(); ++component) {
       const size_t levels = levels_of(component);
@@ -112,10 +136,32 @@ class Planner {
       if (error.fault() != Fault::damaged) throw;
       note(error.what());
     }
+    if (!plan_->gathered.empty()) plan_->codestream = plan_->gathered;
     const std::span blocks = std::span(plan_->blocks).subspan(tile_.first_block);
     const std::string zeros =
-        find_zeroed_data({data, coding_, plan_->codestream, blocks, plan_->chunks, first_chunk});
+        find_zeroed_data({data, coding_, plan_->codestream, blocks, plan_->chunks, first_chunk,
+                          !plan_->gathered.empty()});
     if (!zeros.empty()) note(zeros.c_str());
+  }
+
+  /// Throws if even those would not do.
+  [[nodiscard]] bool needs_deep_coefficients() const {
+    // The 5/3 filter adds coefficients, and 9/7's indices carry a bit of fraction.
+    constexpr int kReversibleBits = 29, kIrreversibleBits = 31;
+    int reversible = 0, irreversible = 0;
+    bool may_be_deep = true;
+    for (const CodeBlock& block : std::span(plan_->blocks).subspan(tile_.first_block)) {
+      if (block.passes == 0) continue;
+      const Subband& subband = plan_->subbands[block.subband];
+      int& bits = subband.reversible ? reversible : irreversible;
+      bits = std::max(bits, block.planes - subband.roi_shift);
+      may_be_deep &= !subband.reversible || (block.is_ht && subband.roi_shift == 0);
+    }
+    if (reversible > (may_be_deep ? kMaxDeepPlanes : kReversibleBits) ||
+        irreversible > kIrreversibleBits)
+      fail(Fault::unsupported, "coefficients of ", std::max(reversible, irreversible),
+           " bits are too deep");
+    return reversible > kReversibleBits;
   }
 
   /// Bit n is set if an index needs more than 16 bits in any component's level n from the finest.
@@ -125,11 +171,6 @@ class Planner {
     for (const CodeBlock& block : std::span(plan_->blocks).subspan(tile_.first_block)) {
       if (block.planes < kNarrowBits) continue;
       const Subband& subband = plan_->subbands[block.subband];
-      // The 5/3 filter adds coefficients in 32 bits.
-      if (const int bits = block.planes - subband.roi_shift;
-          bits > (subband.reversible ? 29 : 31)) {
-        fail(Fault::unsupported, "coefficients of ", bits, " bits are too deep");
-      }
       if (subband.orientation != Orientation::ll &&
           (block.planes > kNarrowBits || !subband.reversible)) {
         wide_levels |= uint64_t{1} << subband.finer_levels;
@@ -143,6 +184,7 @@ class Planner {
     const PlaneView plane{plan_->coefficient_bytes + area.x0 % PlaneView::kAlignment * sample_bytes,
                           aligned_stride(area)};
     plan_->coefficient_bytes += round_up(plane.stride * area.height() * sample_bytes, kCacheLine);
+    check_limit(plan_->coefficient_bytes, most_coefficient_bytes_, "bytes of coefficients");
     return {plane, area, sample_bytes};
   }
 
@@ -151,11 +193,15 @@ class Planner {
     const Rect& area = resolutions.back().area;
     if (area.empty()) return;
     const Component& whole = decoded_components(view_)[component];
-    Samples low = allocate(resolutions.front().subband_rows[0], sizeof(int32_t));
-    plan_->subbands[resolutions.front().first_subband].plane = low.plane;
+    Subband& lowest = plan_->subbands[resolutions.front().first_subband];
+    lowest.deep = is_deep_ && lowest.reversible;
+    Samples low =
+        allocate(resolutions.front().subband_rows[0], size_t{1} << lowest.log_sample_bytes());
+    lowest.plane = low.plane;
     plan_->tile_components.push_back({
         .component = static_cast<uint16_t>(component),
-        .reversible = coding_.components[component].coding.reversible,
+        .reversible = lowest.reversible,
+        .deep = lowest.deep,
         .x = static_cast<uint32_t>(area.x0 - whole.x0),
         .y = static_cast<uint32_t>(area.y0 - whole.y0),
         .width = static_cast<uint32_t>(area.width()),
@@ -169,7 +215,7 @@ class Planner {
       Level& level = plan_->levels.emplace_back(make_level(resolution, low));
       const bool is_inner = !has_output_level || &resolution != &resolutions.back();
       if (!is_inner) return;
-      low = allocate(resolution.rows, sizeof(int32_t));
+      low = allocate(resolution.rows, low.sample_bytes);
       level.result = low.part(resolution.area);
     }
     plan_->tile_components.back().samples = low.part(area);
@@ -189,9 +235,10 @@ class Planner {
     for (Subband& subband : details) {
       const auto index = static_cast<size_t>(subband.orientation);
       subband.narrow = level.narrow;
+      subband.deep = is_deep_ && subband.reversible;
       subband.step *= Irreversible97::gain(subband.orientation);
-      const Samples samples = allocate(resolution.subband_rows[index - 1],
-                                       level.narrow ? sizeof(int16_t) : sizeof(int32_t));
+      const Samples samples =
+          allocate(resolution.subband_rows[index - 1], size_t{1} << subband.log_sample_bytes());
       subband.plane = samples.plane;
       level.subbands[index] = samples.part(subband_area(area, subband.orientation));
       level.scales[index] = level.narrow ? subband.step : 1;
@@ -216,7 +263,8 @@ class Planner {
 
   Plan* plan_ = nullptr;
   unsigned reduce_ = 0;
-  uint64_t wide_levels_ = 0;
+  bool is_deep_ = false;
+  uint64_t wide_levels_ = 0, most_coefficient_bytes_ = 0;
   MainHeader header_;
   ImageInfo view_;
   std::vector<Rect> needed_;
@@ -246,7 +294,8 @@ uint64_t estimate_plan_bytes(const ImageInfo& image) {
 /// The subbands, most of them narrow up to 12 bits, and a third as many wide samples between
 /// levels.
 uint64_t estimate_coefficient_bytes(const ImageInfo& image) {
-  return count_samples(image) * (image.components.front().type.depth <= 12 ? 4 : 6);
+  const unsigned depth = image.components.front().type.depth;
+  return count_samples(image) * (depth <= 12 ? 4 : depth <= 24 ? 6 : 11);
 }
 
 void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan,

@@ -52,7 +52,7 @@ inline constexpr uint32_t kNoChunk = 0xFFFFFFFF;
 
 /// Bytes of one codeword segment that lie together. Layers scatter a block over many.
 struct Chunk {
-  /// From SOC.
+  /// In the plan's codestream.
   uint32_t offset = 0;
   uint32_t length = 0;
   uint32_t next = kNoChunk;
@@ -84,7 +84,15 @@ struct Subband {
   bool reversible = false;
   /// True for int16 indices. False for int32 coefficients if reversible, else float ones.
   bool narrow = false;
+  /// True for int64 coefficients, which reversible samples of up to 32 bits may need. Its blocks
+  /// are HT, with no region of interest.
+  bool deep = false;
+
+  [[nodiscard]] HOST_DEVICE unsigned log_sample_bytes() const { return narrow ? 1 : deep ? 3 : 2; }
 };
+
+/// The most bit-planes of an HT cleanup pass, unless its subband is deep, and of one that is.
+inline constexpr int kMaxCleanupPlanes = 31, kMaxDeepPlanes = 48;
 
 /// Blocks cover every subband's plane; one with no passes is all zero.
 struct CodeBlock {
@@ -100,7 +108,7 @@ struct CodeBlock {
   /// An HT block has the passes of its last HT set: a cleanup segment in the first chunk, and a
   /// refinement segment in up to two more.
   bool is_ht = false;
-  /// The last bit-plane that the HT cleanup pass codes; it codes at most 31.
+  /// The last bit-plane that the HT cleanup pass codes.
   uint8_t cleanup_plane = 0;
 };
 
@@ -108,7 +116,7 @@ struct CodeBlock {
 struct Level {
   /// Only the parity and alignment of the resolution's origin matter: x0 is below 4, y0 below 2.
   int32_t x0 = 0, y0 = 0, x1 = 0, y1 = 0;
-  /// By orientation. LL always holds 32-bit coefficients.
+  /// By orientation. LL is never narrow.
   PlaneView subbands[4];
   /// What the samples of each are multiplied by on loading, if irreversible.
   float scales[4] = {};
@@ -122,6 +130,8 @@ struct Level {
 struct TileComponent {
   uint16_t component = 0;
   bool reversible = false;
+  /// As its subbands are.
+  bool deep = false;
   /// True if this and the next two go through the inverse component transform together.
   bool leads_transform = false;
   /// Within the decoded component. Never empty.
@@ -156,7 +166,10 @@ struct PlanOutline {
 };
 
 struct Plan : PlanOutline {
+  /// What the chunks lie in: the frame's own bytes, or else `gathered`.
   Bytes codestream;
+  /// For a small part of a large frame, a copy of the bytes of its blocks. Empty otherwise.
+  std::vector<uint8_t> gathered;
   std::vector<Chunk> chunks;
   std::vector<CodeBlock> blocks;
   std::vector<Subband> subbands;

@@ -78,6 +78,8 @@ std::vector<Channel> read_palette(Bytes contents, ImageInfo& image) {
     fail(Fault::damaged, "the palette has ", entries, " entries in ", columns.size(), " columns");
   }
   for (Channel& column : columns) column.type = read_sample_type(reader.u8());
+  if (std::ranges::any_of(columns, [](const Channel& column) { return column.type.depth == 32; }))
+    fail(Fault::unsupported, "the palette's entries have 32 bits");
   image.has_wide_palette = overflows(reader, entries, columns);
   for (Channel& column : columns) {
     if (image.has_wide_palette)

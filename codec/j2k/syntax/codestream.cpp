@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "codec/base/byte_reader.hpp"
-#include "codec/j2k/syntax/limits.hpp"
 #include "codec/j2k/syntax/markers.hpp"
 
 namespace cudaintra::j2k {
@@ -32,14 +31,50 @@ bool contains(std::span<const MarkerSegment> segments, uint16_t code) {
   return std::ranges::find(segments, code, &MarkerSegment::marker) != segments.end();
 }
 
+bool uses_part2(const MainHeader& header) {
+  return (header.size.capabilities & 0x8000) != 0;
+}
+
+/// Of NLT's transforms only the third is known, by which signed integers hold the bits of floats.
+bool makes_floats(ByteReader reader, SampleType type) {
+  constexpr uint8_t kNone = 0, kComplement = 3;
+  const SampleType result = read_sample_type(reader.u8());
+  const uint8_t transform = reader.u8();
+  if (transform == kNone) return false;
+  if (transform != kComplement || result != type ||
+      (type.is_signed && type.depth != 16 && type.depth != 32))
+    fail(Fault::unsupported,
+         "of Part 2's non-linear transforms, only those to half and single floats are supported");
+  return type.is_signed;
+}
+
+/// A component's own segment beats the one for all.
+void read_nlt(MainHeader& header) {
+  constexpr uint16_t kAllComponents = 0xFFFF;
+  const auto& components = header.size.components;
+  std::vector<Bytes> bodies(components.size());
+  Bytes for_all;
+  for (const auto& [code, body] : header.segments) {
+    if (code != marker::kNlt) continue;
+    const uint16_t index = ByteReader(body, "NLT").u16();
+    if (index != kAllComponents && index >= bodies.size())
+      fail(Fault::damaged, "NLT names component ", index, ", which does not exist");
+    (index == kAllComponents ? for_all : bodies[index]) = body;
+  }
+  for (size_t i = 0; i < components.size(); ++i) {
+    const Bytes body = bodies[i].empty() ? for_all : bodies[i];
+    header.is_float.push_back(!body.empty() &&
+                              makes_floats({body.subspan(2), "NLT"}, components[i].type));
+  }
+}
+
 /// CAP has a bit for each part that the codestream needs, from the top down (T.800 A.5.2). Part 2
 /// is refused only for what it does to samples, and HT blocks are told by COD and COC.
 void refuse_extensions(const MainHeader& header) {
   constexpr uint32_t kKnownParts = 1U << (32 - 1) | 1U << (32 - 2) | 1U << (32 - 15);
-  const bool uses_part2 = (header.size.capabilities & 0x8000) != 0;
-  for (const auto& [code, body] : header.segments) {
-    if (uses_part2 && marker::is_part2(code))
-      fail(Fault::unsupported, "the codestream uses Part 2 extensions");
+  for (const MarkerSegment& segment : header.segments) {
+    const auto [code, body] = segment;
+    if (code != marker::kNlt) refuse_part2(header, {&segment, 1});
     const uint32_t unknown =
         code == marker::kCap ? ByteReader(body, "CAP").u32() & ~kKnownParts : 0;
     if (unknown != 0)
@@ -95,27 +130,7 @@ void read_tile_part(ByteReader& reader, ByteReader* ppm, TileParts& parts) {
   tile.bodies.push_back(reader.take(std::min(body_bytes, reader.size())));
 }
 
-}  // namespace
-
-MainHeader read_main_header(Bytes codestream, uint64_t max_pixels) {
-  check_limit(codestream.size(), kMaxCodestreamBytes, "bytes of codestream");
-  ByteReader reader(codestream, "the main header");
-  if (reader.u16() != marker::kSoc || peek_marker(reader.rest()) != marker::kSiz) {
-    fail(Fault::damaged, "the codestream does not start with SOC and SIZ");
-  }
-  MainHeader header;
-  read_segments(reader, marker::kSot, header.segments);
-  header.tile_parts = reader.rest();
-  header.size = read_image_size(header.segments.front().body, max_pixels);
-  refuse_extensions(header);
-  if (!contains(header.segments, marker::kCod)) fail(Fault::damaged, "the main header has no COD");
-  if (!contains(header.segments, marker::kQcd)) fail(Fault::damaged, "the main header has no QCD");
-  header.coding.components.resize(header.size.components.size());
-  header.coding.apply(header.segments);
-  return header;
-}
-
-void read_tile_parts(const MainHeader& header, TileParts& parts) {
+void clear(const MainHeader& header, TileParts& parts) {
   parts.tiles.resize(header.size.tiles());
   for (TileData& tile : parts.tiles) {
     tile.segments.clear();
@@ -124,7 +139,69 @@ void read_tile_parts(const MainHeader& header, TileParts& parts) {
     tile.has_packed_headers = false;
   }
   parts.damage.clear();
+}
 
+/// Follows TLM (A.7.1). False unless it leads to each tile-part that is read, and on to EOC.
+bool read_listed_parts(const MainHeader& header, const Rect& tiles, TileParts& parts) try {
+  ByteReader rest(header.tile_parts, "a tile-part");
+  uint64_t count = 0;
+  for (const auto& [code, body] : header.segments) {
+    if (code == marker::kPpm) return false;
+    if (code != marker::kTlm) continue;
+    ByteReader list(body, "TLM");
+    const uint8_t sizes = list.take(2)[1];
+    for (const size_t index_bytes = sizes >> 4 & 3; !list.empty(); ++count) {
+      const uint64_t index = index_bytes == 0 ? count : list.number(index_bytes);
+      const Bytes bytes = rest.take(list.number((sizes & 0x40) != 0 ? 4 : 2));
+      const uint64_t x = index % header.size.tiles_across, y = index / header.size.tiles_across;
+      if (tiles.within({x, y, x + 1, y + 1}).empty()) continue;
+      ByteReader sot(bytes, "SOT"), part(bytes, "a tile-part");
+      if (sot.u16() != marker::kSot || (sot.u32() & 0xFFFF) != index || sot.u32() != bytes.size())
+        return false;
+      read_tile_part(part, nullptr, parts);
+    }
+  }
+  return parts.is_complete = peek_marker(rest.rest()) == marker::kEoc;
+} catch (const Error&) {
+  return false;
+}
+
+}  // namespace
+
+void refuse_part2(const MainHeader& header, std::span<const MarkerSegment> segments) {
+  if (uses_part2(header) && std::ranges::any_of(segments, marker::is_part2, &MarkerSegment::marker))
+    fail(Fault::unsupported, "the codestream uses Part 2 extensions");
+}
+
+MainHeader read_main_header(Bytes codestream) {
+  ByteReader reader(codestream, "the main header");
+  if (reader.u16() != marker::kSoc || peek_marker(reader.rest()) != marker::kSiz) {
+    fail(Fault::damaged, "the codestream does not start with SOC and SIZ");
+  }
+  MainHeader header;
+  read_segments(reader, marker::kSot, header.segments);
+  header.codestream = codestream;
+  header.tile_parts = reader.rest();
+  header.size = read_image_size(header.segments.front().body);
+  refuse_extensions(header);
+  if (uses_part2(header) && contains(header.segments, marker::kNlt)) read_nlt(header);
+  if (!contains(header.segments, marker::kCod)) fail(Fault::damaged, "the main header has no COD");
+  if (!contains(header.segments, marker::kQcd)) fail(Fault::damaged, "the main header has no QCD");
+  header.coding.components.resize(header.size.components.size());
+  header.coding.apply(header.segments);
+  return header;
+}
+
+void read_tile_parts(const MainHeader& header, const Rect& tiles, TileParts& parts) {
+  if (tiles != header.size.tile_grid()) {
+    clear(header, parts);
+    if (read_listed_parts(header, tiles, parts)) return;
+  }
+  read_tile_parts(header, parts);
+}
+
+void read_tile_parts(const MainHeader& header, TileParts& parts) {
+  clear(header, parts);
   std::vector<uint8_t> packed_headers;
   append_packed_headers(header.segments, marker::kPpm, packed_headers);
   ByteReader ppm(packed_headers, "PPM");

@@ -12,11 +12,15 @@ struct MainHeader {
   ImageSize size;
   CodingParameters coding;
   std::vector<MarkerSegment> segments;
-  /// From the first SOT on.
-  Bytes tile_parts;
+  /// For each component, whether NLT makes floats of its samples. Empty if there is no NLT.
+  std::vector<bool> is_float;
+  /// All of it, and from the first SOT on.
+  Bytes codestream, tile_parts;
 };
 
-MainHeader read_main_header(Bytes codestream, uint64_t max_pixels);
+MainHeader read_main_header(Bytes codestream);
+/// Throws Error if a tile's header has segments of Part 2 that change its samples.
+void refuse_part2(const MainHeader& header, std::span<const MarkerSegment> segments);
 
 /// All of one tile's tile-parts, in order.
 struct TileData {
@@ -37,5 +41,7 @@ struct TileParts {
 
 /// Reuses the memory of `parts`.
 void read_tile_parts(const MainHeader& header, TileParts& parts);
+/// The same, for at least these columns and rows of tiles. With TLM, it touches no others.
+void read_tile_parts(const MainHeader& header, const Rect& tiles, TileParts& parts);
 
 }  // namespace cudaintra::j2k

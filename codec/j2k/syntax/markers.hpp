@@ -21,6 +21,8 @@ inline constexpr uint16_t kPoc = 0xFF5F;
 inline constexpr uint16_t kPpm = 0xFF60;
 inline constexpr uint16_t kPpt = 0xFF61;
 inline constexpr uint16_t kCom = 0xFF64;
+/// T.801 A.3.10.
+inline constexpr uint16_t kNlt = 0xFF76;
 inline constexpr uint16_t kSot = 0xFF90;
 inline constexpr uint16_t kSop = 0xFF91;
 inline constexpr uint16_t kEph = 0xFF92;

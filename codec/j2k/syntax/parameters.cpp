@@ -23,18 +23,10 @@ void read_grid(ByteReader& reader, ImageSize& size) {
   size.tiles_down = ceil_div(area.y1 - size.tile_y0, size.tile_height);
 }
 
-void check_limits(const ImageSize& size, uint64_t max_pixels) {
-  check_limit(size.area.width() * size.area.height(), max_pixels, "pixels");
+void check_limits(const ImageSize& size) {
   check_limit(std::max(size.area.width(), size.area.height()), kMaxSide, "pixels on a side");
   if (size.tiles() > 0xFFFF) fail(Fault::damaged, "SIZ describes ", size.tiles(), " tiles");
   check_limit(size.tiles() * size.components.size(), kMaxTileComponents, "tile-components");
-  uint64_t samples = 0;
-  for (const auto& component : size.components) {
-    const Rect area = size.area.subsampled(component.dx, component.dy);
-    samples += area.width() * area.height();
-  }
-  const uint64_t pixels = std::min(max_pixels, kMaxSide * kMaxSide);
-  check_limit(samples, pixels * kMaxSamplesPerPixel, "samples");
 }
 
 Progression read_progression(ByteReader& reader) {
@@ -171,7 +163,7 @@ SampleType read_sample_type(uint8_t field) {
   return type;
 }
 
-ImageSize read_image_size(Bytes body, uint64_t max_pixels) {
+ImageSize read_image_size(Bytes body) {
   ByteReader reader(body, "SIZ");
   ImageSize size;
   size.capabilities = reader.u16();
@@ -185,7 +177,7 @@ ImageSize read_image_size(Bytes body, uint64_t max_pixels) {
     component = {read_sample_type(reader.u8()), reader.u8(), reader.u8()};
     if (component.dx == 0 || component.dy == 0) fail(Fault::damaged, "SIZ subsamples by zero");
   }
-  check_limits(size, max_pixels);
+  check_limits(size);
   return size;
 }
 

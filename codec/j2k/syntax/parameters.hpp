@@ -31,10 +31,12 @@ struct ImageSize {
   std::vector<Sampling> components;
 
   [[nodiscard]] size_t tiles() const { return tiles_across * tiles_down; }
+  /// In columns and rows of tiles.
+  [[nodiscard]] Rect tile_grid() const { return {0, 0, tiles_across, tiles_down}; }
   [[nodiscard]] Rect tile_area(size_t index) const;
 };
 
-ImageSize read_image_size(Bytes body, uint64_t max_pixels);
+ImageSize read_image_size(Bytes body);
 
 /// Ssiz, and the JP2 fields coded like it.
 SampleType read_sample_type(uint8_t field);

@@ -8,13 +8,16 @@
 namespace cudaintra::j2k {
 
 /// Damaged data may overflow, which must not be undefined.
-HOST_DEVICE int32_t wrapping_add(int32_t a, int32_t b) {
-  return static_cast<int32_t>(static_cast<uint32_t>(a) + static_cast<uint32_t>(b));
+template <typename Integer>
+HOST_DEVICE Integer wrapping_add(Integer a, std::type_identity_t<Integer> b) {
+  using Unsigned = std::make_unsigned_t<Integer>;
+  return static_cast<Integer>(static_cast<Unsigned>(a) + static_cast<Unsigned>(b));
 }
 
 /// In both filters, even steps change the low-pass samples and odd steps the high-pass ones.
-struct Reversible53 {
-  using Sample = int32_t;
+template <typename Integer>
+struct IntegerFilter53 {
+  using Sample = Integer;
   static constexpr int kSteps = 2;
 
   template <typename Stored>
@@ -40,8 +43,12 @@ struct Reversible53 {
     y1 = green;
   }
 
-  HOST_DEVICE static int32_t to_integer(Sample sample) { return sample; }
+  /// It wraps, since OpenJPH, and so OpenEXR, codes an unsigned sample from 2^31 up as negative.
+  HOST_DEVICE static int32_t to_integer(Sample sample) { return static_cast<int32_t>(sample); }
 };
+
+using Reversible53 = IntegerFilter53<int32_t>;
+using Deep53 = IntegerFilter53<int64_t>;
 
 struct Irreversible97 {
   using Sample = float;
@@ -89,6 +96,13 @@ struct Irreversible97 {
 
   HOST_DEVICE static int32_t to_integer(Sample sample) { return round_to_int(sample); }
 };
+
+/// Calls `use` with the filter of a tile-component, or of anything else with those two flags.
+template <typename Part, typename Use>
+auto with_filter(const Part& part, const Use& use) {
+  if (part.deep) return use(Deep53{});
+  return part.reversible ? use(Reversible53{}) : use(Irreversible97{});
+}
 
 /// Lifts down one column as its rows arrive. Takes rows y and y + 1, for even y. Leaves the
 /// finished row y + 1 - kSteps in `high`, and the one after it in `low`. `kept` holds what each

@@ -299,7 +299,7 @@ TEST_F(HtEncoder, ProfilesKeepTheirRules) {
   for (const auto& [mode, bound] : {std::pair{Mode::lossless, 16}, {Mode::quality, 14}}) {
     const Data frame =
         encode(picture, format, {.mode = mode, .quality = 100, .profile = Profile::imf});
-    const j2k::MainHeader header = j2k::read_main_header(frame, kDefaultMaxPixels);
+    const j2k::MainHeader header = j2k::read_main_header(frame);
     EXPECT_EQ(header.segments[1].body.back() % 32 + 8, bound);
     const auto& precincts = header.coding.components[0].coding.precinct_sizes;
     EXPECT_EQ(Data(precincts.begin(), precincts.begin() + 3), (Data{0x77, 0x88, 0x88}));

@@ -88,11 +88,14 @@ int resident_groups();
 
 template <typename T>
 T exchange_with(T value, int source) {
-  static_assert(sizeof(T) == sizeof(uint32_t));
-  uint32_t word = 0;
-  std::memcpy(&word, &value, sizeof(word));
-  const uint32_t* words = exchange_in_warp(word);
-  if (source >= 0 && source < 32) std::memcpy(&value, &words[source], sizeof(word));
+  uint32_t own[sizeof(T) / sizeof(uint32_t)];
+  static_assert(sizeof(own) == sizeof(T));
+  std::memcpy(own, &value, sizeof(T));
+  for (uint32_t& word : own) {
+    const uint32_t* words = exchange_in_warp(word);
+    if (source >= 0 && source < 32) word = words[source];
+  }
+  std::memcpy(&value, own, sizeof(T));
   return value;
 }
 

@@ -104,6 +104,11 @@ void cuda::driver::pop_context() noexcept {
   pushed_contexts.pop_back();
 }
 
+void cuda::driver::record_all_work(void* /*context*/, void* event) {
+  if (cudaEventRecord(static_cast<cudaEvent_t>(event), nullptr) != cudaSuccess)
+    fail(Fault::device, "marking the context's work failed");
+}
+
 cuda::driver::PointerFacts cuda::driver::describe_pointer(const void* address) {
   const auto at = reinterpret_cast<uintptr_t>(address);
   const std::lock_guard lock(heap().mutex);

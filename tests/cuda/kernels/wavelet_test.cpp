@@ -68,8 +68,7 @@ class WaveletKernels : public KernelTest {
       if (index >= part.inner_levels) continue;
       const j2k::Level& level = frame.plan.levels[part.first_level + index];
       if (level.empty()) continue;
-      j2k::synthesize_strip(level, part.reversible, {0, level.y1 - level.y0},
-                            frame.coefficients.host());
+      j2k::synthesize_strip(level, part, {0, level.y1 - level.y0}, frame.coefficients.host());
     }
     launch(concat("wavelet level ", index, ", ", name), only_level(frame.plan, index), true, frame,
            output);

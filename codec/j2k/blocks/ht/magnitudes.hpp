@@ -23,6 +23,16 @@ HOST_DEVICE uint32_t cleanup_magnitude(uint32_t value, int plane) {
   return ((value | 1) + 2) << plane;
 }
 
+/// Any sample's magnitude, with a midpoint bit after its last decoded one.
+HOST_DEVICE uint64_t refined_magnitude(int plane, int passes, bool is_significant, uint64_t value,
+                                       uint32_t next_bit) {
+  if (!is_significant && next_bit == 0) return 0;
+  const uint64_t cleanup = is_significant ? (value >> 1) + 1 : 0;
+  const bool has_next_bit = !is_significant || passes == 3;
+  return has_next_bit ? (4 * cleanup + uint64_t{2} * next_bit + 1) << (plane - 1)
+                      : (2 * cleanup + 1) << plane;
+}
+
 /// A quad's share of MagSgn.
 class QuadBits {
  public:
@@ -40,7 +50,7 @@ class QuadBits {
   /// False if the quad claims magnitudes that its subband cannot have.
   [[nodiscard]] HOST_DEVICE bool is_valid() const { return is_valid_; }
 
-  /// m: at most 32.
+  /// m: at most 32, unless the subband is deep.
   [[nodiscard]] HOST_DEVICE int count(int sample) const {
     return static_cast<int>(counts_ >> 8 * sample & 0xFF);
   }
@@ -100,24 +110,15 @@ class QuadWriter {
     uint32_t signs[4];
     UNROLL
     for (int i = 0; i < 4; ++i) {
-      magnitudes[i] = refined((significant & 1 << i) != 0, values[i], refinement >> i & 1);
+      magnitudes[i] = undo_roi_shift(refined_magnitude(plane_, passes_, (significant & 1 << i) != 0,
+                                                       values[i], refinement >> i & 1),
+                                     roi_shift_);
       signs[i] = values[i] | refinement >> (4 + i);
     }
     write_rows(x, y, magnitudes, signs);
   }
 
  private:
-  /// The magnitude with a midpoint bit after its last decoded one.
-  [[nodiscard]] HOST_DEVICE uint32_t refined(bool is_significant, uint32_t value,
-                                             uint32_t next_bit) const {
-    if (!is_significant && next_bit == 0) return 0;
-    const uint64_t cleanup = is_significant ? uint64_t{value >> 1} + 1 : 0;
-    const bool has_next_bit = !is_significant || passes_ == 3;
-    return undo_roi_shift(has_next_bit ? (4 * cleanup + 2 * next_bit + 1) << (plane_ - 1)
-                                       : (2 * cleanup + 1) << plane_,
-                          roi_shift_);
-  }
-
   /// A sign is in bit 0.
   HOST_DEVICE void write_rows(int x, int y, const uint32_t (&magnitudes)[4],
                               const uint32_t (&signs)[4]) const {

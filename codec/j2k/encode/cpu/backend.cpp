@@ -66,18 +66,18 @@ class CodingRunner final : public Runner {
   }
 
   void analyze(const EncodeJob& job, uint8_t* memory) {
-    constexpr int kStripRows = 128;
+    constexpr int kAnalysisRows = 128;
     const EncoderPlan& plan = *job.plan;
     const size_t components = plan.format().channels.size();
     for (unsigned index = 0; index < std::max(plan.levels(), 1U); ++index) {
       const size_t strips =
-          ceil_div((plan.format().height >> std::min(index, 31U)) + 1, kStripRows);
+          ceil_div((plan.format().height >> std::min(index, 31U)) + 1, kAnalysisRows);
       workers_.for_each(components * strips, [&](size_t task) {
         const AnalysisLevel level = plan.analysis(index, task % components, job.planes, memory);
-        const int top = static_cast<int>(task / components) * kStripRows;
+        const int top = static_cast<int>(task / components) * kAnalysisRows;
         if (top >= level.height) return;
-        (plan.levels() > 0 ? analyze_strip : copy_strip)(level, plan.is_reversible(), top,
-                                                         std::min(top + kStripRows, level.height));
+        (plan.levels() > 0 ? analyze_strip : copy_strip)(
+            level, plan.is_reversible(), top, std::min(top + kAnalysisRows, level.height));
       });
     }
   }

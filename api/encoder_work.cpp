@@ -1,8 +1,8 @@
-#include "api/encoding.hpp"
+#include "api/encoder_work.hpp"
 
 namespace cudaintra::api {
 
-Encoding::Encoding(std::shared_ptr<Engine> engine, CodingJobs jobs)
+EncoderWork::EncoderWork(std::shared_ptr<Engine> engine, CodingJobs jobs)
     : engine_(std::move(engine)),
       queue_(engine_->coding_queue()),
       jobs_(std::make_shared<CodingJobs>(std::move(jobs))) {
@@ -13,13 +13,13 @@ Encoding::Encoding(std::shared_ptr<Engine> engine, CodingJobs jobs)
   bulk_ = queue_.push(good, jobs_);
 }
 
-Encoding::~Encoding() {
+EncoderWork::~EncoderWork() {
   // Dropped here, so that the next encoding finds the memory in the pool.
   if (abandon().status != CUDAINTRA_OK) return;
   for (const auto& job : *jobs_) job->result = {};
 }
 
-Outcome Encoding::poll() const {
+Outcome EncoderWork::poll() const {
   if (!has_finished()) return {CUDAINTRA_PENDING};
   Outcome worst;
   for (size_t i = 0; i < jobs_->size(); ++i) {
@@ -30,18 +30,18 @@ Outcome Encoding::poll() const {
   return worst;
 }
 
-Outcome Encoding::wait() {
+Outcome EncoderWork::wait() {
   queue_.wait(*bulk_);
   return poll();
 }
 
-Outcome Encoding::abandon() {
+Outcome EncoderWork::abandon() {
   queue_.cancel(*bulk_);
   Outcome outcome = wait();
   return outcome.status == CUDAINTRA_COMPLETION_UNCERTAIN ? outcome : Outcome{};
 }
 
-cudaintra_encoded_image Encoding::describe_image(size_t index) const {
+cudaintra_encoded_image EncoderWork::describe_image(size_t index) const {
   require(index < jobs_->size(), "the encoding has no image ", index);
   const j2k::CodingJob& job = *(*jobs_)[index];
   if (job.error) return {0, job.error->what(), nullptr, 0, status_of(job), 0};

@@ -9,13 +9,13 @@ namespace cudaintra::api {
 using CodingJobs = std::vector<std::unique_ptr<j2k::CodingJob>>;
 
 /// Images on their way to HTJ2K. Its calls are thread-safe.
-class Encoding {
+class EncoderWork {
  public:
   /// Starts the jobs that have no error yet. Throws Error.
-  Encoding(std::shared_ptr<Engine> engine, CodingJobs jobs);
-  ~Encoding();
-  Encoding(const Encoding&) = delete;
-  Encoding& operator=(const Encoding&) = delete;
+  EncoderWork(std::shared_ptr<Engine> engine, CodingJobs jobs);
+  ~EncoderWork();
+  EncoderWork(const EncoderWork&) = delete;
+  EncoderWork& operator=(const EncoderWork&) = delete;
 
   /// As Engine::is_inherited.
   [[nodiscard]] bool is_inherited() const { return engine_->is_inherited(); }
