@@ -205,6 +205,11 @@ size_t Shape::image_bytes() const {
 }
 
 cudaintra_color Shape::color() const {
+  if (color_ < 0) color_ = find_color();
+  return static_cast<cudaintra_color>(color_.load());
+}
+
+cudaintra_color Shape::find_color() const {
   const Shaping& shaping = *origin_.shaping;
   const bool has_indices =
       shaping.conversion == CUDAINTRA_KEEP_PALETTE_INDICES && has_palette(image());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <vector>
 
@@ -68,6 +69,7 @@ class Shape {
   void choose_channels();
   void plan_tensor();
   [[nodiscard]] bool has_colors() const;
+  [[nodiscard]] cudaintra_color find_color() const;
 
   Origin origin_;
   std::vector<SourcePlane> planes_;
@@ -78,6 +80,8 @@ class Shape {
   std::optional<Tensor> tensor_;
   std::vector<cudaintra_channel> channels_;
   cudaintra_sample_type sample_type_ = CUDAINTRA_UINT8;
+  /// Finding it takes longer than a GPU takes for a tile. Negative until it is asked for.
+  mutable std::atomic<int> color_ = -1;
 };
 
 }  // namespace cudaintra::api

@@ -127,7 +127,7 @@ use_python() {
   if [[ ! -f $folder/made-from || $(<"$folder/made-from") != "$wanted" ]]; then
     say "installing ${list#"$root"/} into $folder"
     python3 -m venv --clear "$folder"
-    "$folder/bin/pip" install --quiet --no-compile --requirement "$list"
+    "$folder/bin/pip" install --quiet --requirement "$list"
     echo "$wanted" >"$folder/made-from"
   fi
   package_python=$folder/bin/python

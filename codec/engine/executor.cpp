@@ -154,7 +154,7 @@ void Executor::work_alone(const Bundle& bundle) {
   if (!is_claimed) return;
   workers_.run_here([&] { lock = prepare(slot); });
   if (working_ == 1 && due_slots() == 1 && prepared_.front() == slot)
-    run_due_batch(lock, kLoneSpin);
+    workers_.run_here([&] { run_due_batch(lock, kLoneSpin); });
   advance();
   lock.unlock();  // The slot goes after it.
 }

@@ -180,6 +180,7 @@ void TaskGroup::wait() {
 }
 
 void TaskGroup::for_each(size_t count, const std::function<void(size_t)>& body) {
+  if (current_group == this) return share(count, body);
   const auto loop = std::make_shared<SharedLoop>(count, body);
   for (size_t i = std::min<size_t>(count, max_threads_); i > 0; --i) {
     if (pool_->add(*this, [loop] { loop->help(); }, true)) continue;

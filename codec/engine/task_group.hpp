@@ -33,7 +33,7 @@ class TaskGroup {
   void run_here(const std::function<void()>& task);
 
   /// Calls `body` for each index below `count`, ahead of queued tasks, and waits. Rethrows what
-  /// it throws. Must not be called from a task. Without any thread, it just loops.
+  /// it throws. From a task it is `share`, and without any thread it just loops.
   void for_each(size_t count, const std::function<void(size_t)>& body);
 
   /// Whether threads that come free help before or after they start queued tasks. The sharing

@@ -59,12 +59,14 @@ bool resamples_chroma(const ImageInfo& image, const Presentation& shown,
 }
 
 std::vector<const PixelFormat*> rank_formats(const ImageInfo& image, const Presentation& shown) {
-  std::vector<const PixelFormat*> formats;
+  std::vector<decltype(cost(image, shown, pixel_formats()[0]))> costs;
   for (const PixelFormat& format : pixel_formats()) {
-    if (can_show(image, shown, format)) formats.push_back(&format);
+    if (can_show(image, shown, format)) costs.push_back(cost(image, shown, format));
   }
-  std::ranges::sort(formats, {},
-                    [&](const PixelFormat* format) { return cost(image, shown, *format); });
+  std::ranges::sort(costs);
+  std::vector<const PixelFormat*> formats(costs.size());
+  std::ranges::transform(costs, formats.begin(),
+                         [](const auto& each) { return std::get<const PixelFormat*>(each); });
   return formats;
 }
 

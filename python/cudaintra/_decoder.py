@@ -3,15 +3,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, Unpack
 
+import numpy as np
+
 from . import _core
 from ._arrays import stream_handle
-from ._batch import Batch
+from ._batch import Batch, Group
 from ._engine import Device, Engine
 from ._options import Options, Region, checked_regions, request_of
 from ._sources import Source, Sources, opened
 
 # So many keep a GPU busy while the caller takes one.
 _IN_FLIGHT = 3
+_PLAIN, _SMALL_BYTES = request_of({}), 1 << 16
 
 
 class Decoder(Engine[_core.Decoder]):
@@ -82,6 +85,17 @@ class Decoder(Engine[_core.Decoder]):
         batch._finish(warns_of_errors=False)
         return batch[0]
 
+    def _decode_plainly(self, data: bytes) -> Any:
+        """With no options and no Batch, which costs as much as a small image. None if it is bad."""
+        handle = self._start()[1]
+        read = _core.Batch(handle, [data], (), 0, _PLAIN.max_pixels, _PLAIN.shaping)
+        for fields in read.groups():
+            group = Group(*fields)
+            image = np.empty(group.image_shape("hwc"), group.dtype)
+            if not _core.Submission(handle, read, True, (_core.Tensor(image),), 0).wait():
+                return image
+        return None
+
     def _start_batch(
         self,
         sources: Sources,
@@ -138,4 +152,10 @@ def decode(
     `region` is (x, y, width, height), in pixels of the full size. Raises Error if there is no
     picture, and warns of damage.
     """
-    return decoder_for(device)._decode_one(source, region, out, True, options)
+    decoder = decoder_for(device)
+    is_plain = region is None and out is None and not options
+    if is_plain and type(source) is bytes and len(source) < _SMALL_BYTES:
+        image = decoder._decode_plainly(source)
+        if image is not None:
+            return image
+    return decoder._decode_one(source, region, out, True, options)

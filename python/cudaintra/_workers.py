@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest import mock
 
 from . import _core
 from ._errors import Error
@@ -56,32 +57,43 @@ class Worker:
 
 
 @contextmanager
-def connected(options: Namespace) -> Iterator[Any]:
-    """Gives the module `ray`, which reads these variables as it is imported."""
+def kept_to_this_machine(*, has_logs: bool = False) -> Iterator[None]:
+    """For starting a Ray. It must come before `ray` is imported, which reads the variables."""
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    local: dict[str, Any] = {}
+    # Despite its name, this keeps a Ray on Linux to the loopback address too.
+    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
+    # Even with the dashboard and the statistics off, Ray's API server asks the cloud providers'
+    # metadata addresses where it runs, and no option stops that. The other two only cost time.
+    helpers = ["start_api_server", "start_monitor"] + ([] if has_logs else ["start_log_monitor"])
+    with mock.patch.multiple("ray._private.node.Node", **dict.fromkeys(helpers, mock.DEFAULT)):
+        yield
+
+
+def _start_local(options: Namespace, settings: dict[str, Any]) -> None:
+    if options.device is not None:
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+        numbers = visible.split(",") if visible is not None else map(str, range(options.device + 1))
+        os.environ["CUDA_VISIBLE_DEVICES"] = "".join(list(numbers)[options.device :][:1])
+    with kept_to_this_machine(has_logs=options.verbose):
+        import ray
+
+        # Ray would start an idle process for each core, and take a third of the memory.
+        ray.init(
+            "local", include_dashboard=False, num_cpus=1, object_store_memory=256 << 20, **settings
+        )
+
+
+@contextmanager
+def connected(options: Namespace) -> Iterator[Any]:
+    """Gives the module `ray`."""
+    settings = {"logging_level": logging.ERROR, "log_to_driver": options.verbose}
     if not options.address:
-        # Despite its name, this keeps a Ray on Linux to the loopback address too.
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-        # Results are small, and would otherwise get a third of the machine's memory.
-        local = {"include_dashboard": False, "object_store_memory": 256 << 20}
-        if options.device is not None:
-            visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-            chosen = (
-                visible.split(",")[options.device : options.device + 1]
-                if visible is not None
-                else [str(options.device)]
-            )
-            os.environ["CUDA_VISIBLE_DEVICES"] = "".join(chosen)
+        _start_local(options, settings)
     import ray
 
-    ray.init(
-        options.address or "local",
-        logging_level=logging.ERROR,
-        log_to_driver=options.verbose,
-        **local,
-    )
     try:
+        if options.address:
+            ray.init(options.address, **settings)
         yield ray
     finally:
         ray.shutdown()
@@ -93,7 +105,9 @@ def start_actors(ray: Any, options: Namespace, identity: str) -> list[Any]:
     gpus = 0 if options.backend == "cpu" else int(ray.available_resources().get("GPU", 0))
     if gpus > 0:
         return [
-            actor.options(num_gpus=1).remote(options, options.backend, Path.cwd(), identity)
+            actor.options(num_gpus=1, num_cpus=0).remote(
+                options, options.backend, Path.cwd(), identity
+            )
             for _ in range(gpus)
         ]
     if options.backend == "cuda":

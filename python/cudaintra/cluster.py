@@ -72,7 +72,7 @@ def _parser(command: str) -> ArgumentParser:
         help="keep what is done there, and resume from it",
     )
     add("--backend", choices=("auto", "cpu", "cuda"), default="auto")
-    add("--device", type=_number, metavar="N")
+    add("--device", type=_number, choices=range(1024), metavar="N")
     add("--frames", type=_frame_range, default=(0, _LAST_FRAME), metavar="A-B")
     add("--max-pixels", type=_number, default=2**28, metavar="N")
     add("--verbose", action="store_true")
@@ -117,6 +117,8 @@ def _options_of(words: Sequence[str]) -> Namespace:
     }
     for fault in (fault for fault, applies in faults.items() if applies):
         parser.error(fault)
+    if options.address == "local":
+        options.address = None
     if options.device is not None:
         options.backend = "cuda"
     return options

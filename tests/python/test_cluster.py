@@ -14,13 +14,14 @@ from hashlib import md5
 from pathlib import Path
 
 import imagecodecs
+import psutil
 import pytest
 from numpy.testing import assert_array_equal
 from pictures import classic, picture
 
 from cudaintra import Error
 from cudaintra._state import State
-from cudaintra._workers import job_of
+from cudaintra._workers import job_of, kept_to_this_machine
 from cudaintra.cluster import _options_of
 
 CLUSTER = [sys.executable, "-m", "cudaintra.cluster"]
@@ -215,9 +216,24 @@ def test_a_local_ray_is_stopped_and_resumed(program, long_film, tmp_path):
     command = [*CLUSTER, *words, tmp_path / "parts", "--state", tmp_path / "state"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         wait_until(lambda: has_a_part(tmp_path / "state"), process)
+        family = [
+            psutil.Process(process.pid),
+            *psutil.Process(process.pid).children(recursive=True),
+        ]
+        sockets = [each for member in family for each in member.net_connections()]
+        ends = {
+            end.ip.removeprefix("::ffff:")
+            for each in sockets
+            for end in (each.laddr, each.raddr)
+            if end
+        }
+        scripts = {Path(word).name for member in family for word in member.cmdline()}
         process.send_signal(signal.SIGINT)
         report = json.load(process.stdout)
     assert (process.returncode, report["ok"], report["complete"]) == (130, False, False)
+    assert ends == {"127.0.0.1"}
+    assert "raylet" in scripts
+    assert "dashboard.py" not in scripts
     resumed = subprocess.run(command, capture_output=True, text=True, check=False)
     assert "parts were done before" in resumed.stderr
     assert (resumed.returncode, resumed.stdout) == run(
@@ -230,24 +246,21 @@ def test_a_local_ray_is_stopped_and_resumed(program, long_film, tmp_path):
 @pytest.fixture(scope="module")
 def nodes():
     """A Ray of three nodes on this machine, of which two have CPUs to give."""
-    os.environ.update(RAY_USAGE_STATS_ENABLED="0", RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0")
-    from ray.cluster_utils import Cluster
-
     small = {"object_store_memory": 80 << 20, "num_gpus": 0}
-    cluster = Cluster(
-        initialize_head=True, head_node_args={"num_cpus": 0, "include_dashboard": False, **small}
-    )
-    yield cluster, [cluster.add_node(num_cpus=1, **small) for _ in range(2)]
+    with kept_to_this_machine():
+        from ray.cluster_utils import Cluster
+
+        cluster = Cluster(initialize_head=True, head_node_args={"num_cpus": 0, **small})
+        workers = [cluster.add_node(num_cpus=1, **small) for _ in range(2)]
+    yield cluster, workers
     cluster.shutdown()
 
 
 def busy_actor_of(node):
-    raylet = node.all_processes["raylet"][0].process.pid
-    for children in Path(f"/proc/{raylet}/task").glob("*/children"):
-        with contextlib.suppress(OSError):
-            for child in children.read_text().split():
-                if Path(f"/proc/{child}/cmdline").read_bytes().startswith(b"ray::Worker.run"):
-                    return int(child)
+    for child in psutil.Process(node.all_processes["raylet"][0].process.pid).children():
+        with contextlib.suppress(psutil.Error):
+            if child.cmdline()[:1] == ["ray::Worker.run"]:
+                return child.pid
     return None
 
 

@@ -17,6 +17,8 @@ namespace {
 
 constexpr size_t kBlocksPerTask = 16;
 constexpr int kStripRows = 64;
+/// Fewer take less time than waking a thread does.
+constexpr size_t kLeastSharedSamples = 1 << 15;
 
 struct CpuWork : Job::Work {
   CpuWork(const DecodeJob& job, Recycler<Plan>& plans)
@@ -55,6 +57,11 @@ class CpuRunner : public Runner {
                 std::bind_front(&TaskGroup::for_each, &workers_));
   }
 
+  void for_each(size_t samples, size_t count, const std::function<void(size_t)>& body) {
+    if (samples >= kLeastSharedSamples) return workers_.for_each(count, body);
+    for (size_t i = 0; i < count; ++i) body(i);
+  }
+
   bool decode_all_blocks(const Plan& plan, uint8_t* coefficients) {
     const FrameView frame{plan.codestream.data(), plan.chunks.data(), plan.blocks.data(),
                           plan.subbands.data(), coefficients};
@@ -67,10 +74,12 @@ class CpuRunner : public Runner {
     return is_intact;
   }
 
-  void add_strips(const TileComponent& part, int rows) {
+  /// Returns how many samples they have.
+  size_t add_strips(const TileComponent& part, int columns, int rows) {
     for (int first = 0; first < rows; first += kStripRows) {
       strips_.push_back({&part, {first, std::min(kStripRows, rows - first)}});
     }
+    return static_cast<size_t>(columns) * rows;
   }
 
   void synthesize_inner_levels(const Plan& plan, uint8_t* coefficients) {
@@ -78,12 +87,13 @@ class CpuRunner : public Runner {
         std::ranges::max(plan.tile_components, {}, &TileComponent::inner_levels).inner_levels;
     for (uint32_t index = 0; index < levels; ++index) {
       strips_.clear();
+      size_t samples = 0;
       for (const TileComponent& part : plan.tile_components) {
         if (index >= part.inner_levels) continue;
         const Level& level = plan.levels[part.first_level + index];
-        if (!level.empty()) add_strips(part, level.y1 - level.y0);
+        if (!level.empty()) samples += add_strips(part, level.x1 - level.x0, level.y1 - level.y0);
       }
-      workers_.for_each(strips_.size(), [&](size_t task) {
+      for_each(samples, strips_.size(), [&](size_t task) {
         const auto [part, strip] = strips_[task];
         synthesize_strip(plan.levels[part->first_level + index], *part, strip, coefficients);
       });
@@ -92,11 +102,13 @@ class CpuRunner : public Runner {
 
   void finish_components(const Plan& plan, uint8_t* coefficients) {
     strips_.clear();
+    size_t samples = 0;
     const auto& parts = plan.tile_components;
     for (size_t i = 0; i < parts.size(); i += parts[i].joined()) {
-      add_strips(parts[i], static_cast<int>(parts[i].height));
+      samples += parts[i].joined() * add_strips(parts[i], static_cast<int>(parts[i].width),
+                                                static_cast<int>(parts[i].height));
     }
-    workers_.for_each(strips_.size(), [&](size_t task) {
+    for_each(samples, strips_.size(), [&](size_t task) {
       const auto [part, strip] = strips_[task];
       finish_strip(plan, {part, part->joined()}, strip, coefficients, targets_);
     });

@@ -123,15 +123,16 @@ class StripSynthesizer {
   std::array<std::vector<Sample>, 2> rows_;
 };
 
+/// Inlined into a shared library's loops, each use would look the thread's storage up again.
 template <typename Filter>
-StripSynthesizer<Filter>& synthesizer(size_t index) {
+[[gnu::noinline]] std::array<StripSynthesizer<Filter>, 3>& own_synthesizers() {
   thread_local std::array<StripSynthesizer<Filter>, 3> synthesizers;
-  return synthesizers[index];
+  return synthesizers;
 }
 
 template <typename Filter>
 void synthesize(const Level& level, Strip strip, uint8_t* coefficients) {
-  auto& source = synthesizer<Filter>(0);
+  auto& source = own_synthesizers<Filter>()[0];
   source.start(level, strip, coefficients);
   for (int y = strip.first; y < strip.first + strip.rows; ++y) {
     std::copy_n(source.row(y), level.x1 - level.x0,
@@ -165,6 +166,26 @@ void write_codes(const typename Filter::Sample* samples, size_t count, const Sam
   }
 }
 
+/// Whether three components make whole pixels of a byte or a word each.
+bool are_interleaved(std::span<const SampleTarget> targets) {
+  return targets.size() == 3 && targets[0].data != nullptr && targets[0].bytes <= 2 &&
+         std::ranges::all_of(targets, [&](const SampleTarget& target) {
+           return target.step == 3 * targets[0].bytes &&
+                  target.data == targets[0].data + (&target - targets.data()) * target.bytes;
+         });
+}
+
+/// All three at once can be vectorised, where one at a time cannot.
+template <typename Filter, typename Code>
+void write_pixels(const std::array<typename Filter::Sample*, 3> rows, size_t count,
+                  const std::array<SampleTarget, 3> targets, uint8_t* __restrict at) {
+  for (size_t i = 0; i < count; ++i) {
+    for (size_t c = 0; c < 3; ++c)
+      store(at + (3 * i + c) * sizeof(Code),
+            static_cast<Code>(targets[c].code(to_integer<Filter, Code>(rows[c][i]))));
+  }
+}
+
 template <typename Filter>
 void write_row(const typename Filter::Sample* samples, const TileComponent& part, int y,
                const SampleTarget& target) {
@@ -179,19 +200,27 @@ template <typename Filter>
 void finish(const Plan& plan, std::span<const TileComponent> joined, Strip strip,
             uint8_t* coefficients, std::span<const SampleTarget> targets) {
   using Sample = typename Filter::Sample;
+  auto& sources = own_synthesizers<Filter>();
   const bool has_level = joined[0].has_output_level;
   for (size_t i = 0; has_level && i < joined.size(); ++i) {
-    synthesizer<Filter>(i).start(plan.output_level(joined[i]), strip, coefficients);
+    sources[i].start(plan.output_level(joined[i]), strip, coefficients);
   }
+  const bool writes_pixels = joined.size() == 3 && are_interleaved(targets);
   for (int y = strip.first; y < strip.first + strip.rows; ++y) {
     std::array<Sample*, 3> rows{};
     for (size_t i = 0; i < joined.size(); ++i) {
-      rows[i] = has_level ? synthesizer<Filter>(i).row(y)
-                          : row_of<Sample>(coefficients, joined[i].samples, y);
+      rows[i] = has_level ? sources[i].row(y) : row_of<Sample>(coefficients, joined[i].samples, y);
     }
     if (joined.size() == 3) {
       for (size_t x = 0, width = joined[0].width; x < width; ++x)
         Filter::to_rgb(rows[0][x], rows[1][x], rows[2][x]);
+    }
+    if (writes_pixels) {
+      const std::array three{targets[0], targets[1], targets[2]};
+      uint8_t* at = three[0].address(joined[0].x, joined[0].y + y);
+      three[0].bytes == 1 ? write_pixels<Filter, uint8_t>(rows, joined[0].width, three, at)
+                          : write_pixels<Filter, uint16_t>(rows, joined[0].width, three, at);
+      continue;
     }
     for (size_t i = 0; i < joined.size(); ++i) {
       write_row<Filter>(rows[i], joined[i], y, targets[joined[i].component]);
