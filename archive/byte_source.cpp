@@ -1,6 +1,7 @@
 #include "archive/byte_source.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -75,6 +76,13 @@ Blob FileSource::load_present(Extent extent) {
   Blob blob{std::shared_ptr<uint8_t[]>(new uint8_t[extent.size])};
   blob.size = read(extent.offset, {blob.data.get(), extent.size}).size();
   return blob;
+}
+
+Blob FileSource::map() {
+  void* data = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, descriptor_, 0);
+  if (data == MAP_FAILED) throw std::system_error(errno, std::generic_category());
+  return {{static_cast<uint8_t*>(data), [size = size_](uint8_t* start) { munmap(start, size); }},
+          size_};
 }
 
 Bytes MemorySource::read(uint64_t offset, std::span<uint8_t> into) {

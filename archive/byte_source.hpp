@@ -22,6 +22,8 @@ struct Blob {
   size_t size = 0;
   /// What decrypting them found wrong, if anything.
   std::string damage{};
+  /// They are one image, with no second field to look for.
+  bool is_still = false;
 
   [[nodiscard]] Bytes bytes() const { return {data.get(), size}; }
 };
@@ -58,6 +60,8 @@ class FileSource final : public ByteSource {
   Blob load_whole(Extent extent, HostPool& pool);
   /// Unlike `load`, it reads what the file has gained since it was opened.
   Blob load_present(Extent extent);
+  /// All of it. Touching what the file has lost since raises SIGBUS.
+  Blob map();
 
  private:
   int descriptor_;

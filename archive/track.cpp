@@ -6,6 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "archive/large_still.hpp"
+#include "archive/limits.hpp"
 #include "archive/mxf/integrity.hpp"
 #include "archive/mxf/reader.hpp"
 #include "archive/package/package.hpp"
@@ -35,6 +37,17 @@ bool is_other_container(Bytes start) {
          has_magic(start, 0, "\x1A\x45\xDF\xA3") || is_transport_stream;
 }
 
+Blob load_own_file(const std::string& path, HostPool& pool) {
+  try {
+    return load_frame_file(path, pool);
+  } catch (const Error& error) {
+    const auto still =
+        error.fault() == Fault::over_limit ? map_large_still(path, kMaxPictureBytes) : std::nullopt;
+    if (!still) throw;
+    return with_its_end_checked(*still);
+  }
+}
+
 class SequenceTrack final : public Track {
  public:
   SequenceTrack(const TrackSource& source, FrameRange range)
@@ -58,7 +71,7 @@ class SequenceTrack final : public Track {
       return Element{.frames = FrameRange{frame, frame},
                      .label = sequence_.files.size() > 1 ? sequence_.files[file].name : "",
                      .load = [path = sequence_.path(file)](
-                                 HostPool& pool) { return load_frame_file(path, pool); },
+                                 HostPool& pool) { return load_own_file(path, pool); },
                      .file = sequence_.path(file)};
     }
     const uint64_t last = std::min(sequence_.files[file + 1].number - origin - 1, range_.last);
@@ -245,6 +258,28 @@ class RawFileTrack final : public Track {
   bool is_at_end_ = false;
 };
 
+class LargeStillTrack final : public Track {
+ public:
+  LargeStillTrack(const TrackSource& source, FrameRange range, Blob still)
+      : source_(source), still_(std::move(still)), has_ended_(range.first > 0) {}
+
+  [[nodiscard]] TrackInfo info() const override { return {source_.name}; }
+
+  std::optional<Element> next() override {
+    if (std::exchange(has_ended_, true)) return std::nullopt;
+    return Element{
+        .frames = FrameRange{0, 0},
+        .load = [still = still_, is_glance = source_.is_glanced_at](
+                    HostPool&) { return is_glance ? still : with_its_end_checked(still); },
+        .offset = 0};
+  }
+
+ private:
+  const TrackSource& source_;
+  Blob still_;
+  bool has_ended_;
+};
+
 TrackSource source_of(Sequence sequence) {
   std::string name = fs::path(sequence.folder) / sequence.pattern;
   return {std::move(name), std::move(sequence), true};
@@ -362,6 +397,11 @@ std::unique_ptr<Track> open_track(const TrackSource& source, FrameRange range) {
   if (is_mxf_file(source.path())) return open_mxf_track(source, range);
   if (source.access.open_movie != nullptr && is_movie_file(source.path()))
     return source.access.open_movie(source, range);
+  // A framer tells whether a file has more frames, but only up to its limit.
+  constexpr uint64_t kSoonRead = 1 << 20;
+  if (auto still =
+          map_large_still(source.path(), source.is_glanced_at ? kSoonRead : kMaxPictureBytes))
+    return std::make_unique<LargeStillTrack>(source, range, std::move(*still));
   return std::make_unique<RawFileTrack>(source, range);
 }
 
@@ -369,8 +409,9 @@ std::unique_ptr<Track> open_mxf_track(const TrackSource& source, FrameRange rang
   return std::make_unique<MxfFileTrack>(source, range);
 }
 
-std::vector<Bytes> codestreams_in(Bytes element) {
-  if (codec_of(element).raw_pixels != nullptr) return {element};
+std::vector<Bytes> codestreams_in(const Blob& blob) {
+  const Bytes element = blob.bytes();
+  if (blob.is_still || codec_of(element).raw_pixels != nullptr) return {element};
   const size_t first = first_field_size(element);
   if (first == element.size()) return {element};
   return {element.first(first), element.subspan(first)};

@@ -55,6 +55,8 @@ struct TrackSource {
   bool checks_structure = false;
   /// Where the bytes are, if not under the name, as with a pipe's.
   std::string copy{};
+  /// Only its first picture is wanted, so a large still need not be read to its end.
+  bool is_glanced_at = false;
 
   [[nodiscard]] const std::string& path() const { return copy.empty() ? name : copy; }
 };
@@ -134,6 +136,6 @@ std::unique_ptr<Track> open_track(const TrackSource& source, FrameRange range);
 std::unique_ptr<Track> open_mxf_track(const TrackSource& source, FrameRange range);
 
 /// A JPEG 2000 element may be a codestream for each field.
-std::vector<Bytes> codestreams_in(Bytes element);
+std::vector<Bytes> codestreams_in(const Blob& element);
 
 }  // namespace cudaintra::archive

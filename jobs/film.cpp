@@ -77,7 +77,7 @@ Film::Coded Film::load(const archive::Element& element, unsigned codestream) try
   const std::string& damage = blob.damage.empty() ? element.damage : blob.damage;
   if (blob.size == 0) return {.damage = damage};
   if (info_.codestreams_per_element == 1) return {{blob, blob.bytes()}, damage};
-  const std::vector<Bytes> found = archive::codestreams_in(blob.bytes());
+  const std::vector<Bytes> found = archive::codestreams_in(blob);
   if (codestream >= found.size()) return {.damage = "it holds only one of its two fields"};
   return {{blob, found[codestream]}, damage};
 } catch (const std::runtime_error& error) {

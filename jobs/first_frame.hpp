@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
-#include <vector>
 
 #include "archive/track.hpp"
 
@@ -10,6 +8,6 @@ namespace cudaintra::jobs {
 
 /// A still's bytes, or the first frame of an MXF file, a composition or concatenated frames, which
 /// are not read to their end. Throws Error, or std::system_error with the path.
-std::vector<uint8_t> read_first_frame(const std::string& path, const archive::Access& access = {});
+archive::Blob read_first_frame(const std::string& path, const archive::Access& access = {});
 
 }  // namespace cudaintra::jobs

@@ -22,7 +22,7 @@ void FrameReader::load(const archive::Element& element, CodedFrame& frame) try {
   const archive::Blob blob = element.load(*memory_);
   if (!blob.damage.empty()) frame.damage = blob.damage;
   if (blob.size == 0 && !frame.damage.empty()) return;
-  for (const Bytes bytes : archive::codestreams_in(blob.bytes()))
+  for (const Bytes bytes : archive::codestreams_in(blob))
     frame.codestreams.push_back({blob, bytes});
 } catch (const std::runtime_error& error) {
   frame.damage = error.what();

@@ -74,7 +74,7 @@ class Thumbnails {
     const std::optional<CodedFrame> frame = reader.next();
     if (!frame || frame->codestreams.empty()) return std::nullopt;
     const Bytes first = frame->codestreams.front().bytes;
-    const ImageInfo image = codec_of(first).inspect(first, {.max_pixels = UINT64_MAX}).image;
+    const ImageInfo image = codec_of(first).inspect(first, {.max_pixels = kAnySize}).image;
     PictureOptions options{.has_8_bits = true};
     while (std::max(image.width, image.height) >> options.decoding.reduce > kThumbnailSide)
       ++options.decoding.reduce;

@@ -7,9 +7,9 @@
 
 namespace cudaintra::jobs {
 
-Still::Still(std::vector<uint8_t> file, const DecodeOptions& options) {
-  job_->file = std::move(file);
-  job_->input = job_->file;
+Still::Still(const archive::Blob& file, Bytes frame, const DecodeOptions& options) {
+  job_->file = file;
+  job_->input = frame;
   job_->options = options;
   auto output = std::make_shared<OutputSpec>();
   output->image = inspect_for_decoding(codec(), job_->input, options).image;

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <vector>
 
+#include "archive/byte_source.hpp"
 #include "codec/engine/decode_job.hpp"
 #include "jobs/processor.hpp"
 
@@ -12,8 +13,8 @@ namespace cudaintra::jobs {
 /// One frame, as its codestream's components. Its calls throw Error.
 class Still {
  public:
-  /// Reads the headers.
-  Still(std::vector<uint8_t> file, const DecodeOptions& options);
+  /// Reads the headers of the frame, which lies in the file.
+  Still(const archive::Blob& file, Bytes frame, const DecodeOptions& options);
 
   [[nodiscard]] const Codec& codec() const;
   void decode(Processor& processor);
@@ -27,7 +28,7 @@ class Still {
 
  private:
   struct ComponentsJob final : DecodeJob {
-    std::vector<uint8_t> file;
+    archive::Blob file;
     std::vector<std::vector<int32_t>> samples;
   };
 

@@ -160,7 +160,7 @@ std::vector<Transcoder::Piece> Transcoder::recode(const archive::Element& elemen
   if (!blob->damage.empty()) fail(Fault::damaged, blob->damage);
   if (&codec_of(blob->bytes()) != &j2k::kCodec)
     fail(Fault::unsupported, "only JPEG 2000 can be recoded");
-  const std::vector<Bytes> codestreams = archive::codestreams_in(blob->bytes());
+  const std::vector<Bytes> codestreams = archive::codestreams_in(*blob);
   std::vector<Piece> pieces;
   for (const Bytes source : codestreams) {
     const bool is_first = element.index_in_frame + pieces.size() == 0;

@@ -194,7 +194,7 @@ Verifier::Entries Verifier::read_element(const archive::Element& element,
 void Verifier::add_codestreams(const std::shared_ptr<archive::Blob>& blob,
                                const archive::Element& element, const archive::TrackInfo& track,
                                Entries& entries) const {
-  const std::vector<Bytes> codestreams = archive::codestreams_in(blob->bytes());
+  const std::vector<Bytes> codestreams = archive::codestreams_in(*blob);
   if (codestreams.size() < track.codestreams_per_element) {
     entries[0].note(Problem::Kind::damaged, "it holds only one of its two fields");
   }

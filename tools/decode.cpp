@@ -61,7 +61,8 @@ class Decoding {
   int run() try {
     jobs::refuse_to_replace(input_, output_);
     if (is_picture() || arguments_.has("--frames")) return write_frames();
-    const std::string damage = write_samples(jobs::read_first_frame(input_, access_), output_);
+    const archive::Blob frame = jobs::read_first_frame(input_, access_);
+    const std::string damage = write_samples({frame, frame.bytes()}, output_);
     if (!damage.empty()) std::cerr << "cudaintra: warning: " << input_ << ": " << damage << '\n';
     return 0;
   } catch (const Error& error) {
@@ -74,8 +75,8 @@ class Decoding {
   }
 
   /// Returns what is wrong with the frame, if anything.
-  std::string write_samples(std::vector<uint8_t> frame, const std::string& name) {
-    jobs::Still still(std::move(frame), options_.decoding);
+  std::string write_samples(const jobs::CodedFrame::Codestream& frame, const std::string& name) {
+    jobs::Still still(frame.blob, frame.bytes, options_.decoding);
     if (format_ == Format::raw && still.codec().raw_pixels == nullptr)
       fail(Fault::unsupported, "only JPEG XR has pixels of its own for .raw; write .pgx instead");
     still.decode(processor_);
@@ -121,7 +122,8 @@ class Decoding {
 
   int write_frames() {
     pattern_ = archive::parse_pattern(output_);
-    const archive::TrackSource source = find_track();
+    archive::TrackSource source = find_track();
+    source.is_glanced_at = !pattern_ && !arguments_.has("--frames");
     const archive::FrameRange range = choose_frames(source);
     std::optional<jobs::FrameReader> reader;
     try {
@@ -151,9 +153,8 @@ class Decoding {
       std::string fault = frame->damage;
       bool is_written = !frame->codestreams.empty();
       try {
-        const Bytes bytes = is_written ? frame->codestreams.front().bytes : Bytes();
         if (is_written)
-          fault += write_samples({bytes.begin(), bytes.end()}, name_of(frame->frames.first));
+          fault += write_samples(frame->codestreams.front(), name_of(frame->frames.first));
       } catch (const Error& error) {
         if (error.fault() == Fault::device) throw;
         is_written = false;

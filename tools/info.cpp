@@ -85,8 +85,7 @@ void add_presentation(Facts& facts, const FrameHeader& header, ColorOptions colo
 void add_frame(Facts& facts, Bytes frame, const Log& log, const ColorOptions& color = {}) {
   const Codec& codec = codec_of(frame);
   // Nothing is decoded, so no frame is too large.
-  const FrameHeader header =
-      codec.inspect(frame, {.max_pixels = std::numeric_limits<uint64_t>::max()});
+  const FrameHeader header = codec.inspect(frame, {.max_pixels = kAnySize});
   const ImageInfo& image = header.image;
   const FileDescription file = codec.describe_file(frame);
   facts.add("format", file.format);
@@ -248,7 +247,7 @@ void add_path(Facts& facts, const std::string& path, const archive::Access& acce
     const bool is_mxf = archive::is_mxf_file(path);
     facts.start(is_mxf ? "mxf" : "file", path);
     is_mxf ? add_mxf(facts, path, access, log)
-           : add_frame(facts, jobs::read_first_frame(path), log);
+           : add_frame(facts, jobs::read_first_frame(path).bytes(), log);
   } catch (const Error& error) {
     fail(error.fault(), path, ": ", error.what());
   }

@@ -4,6 +4,7 @@
 
 #include "codec/base/error.hpp"
 #include "tools/command.hpp"
+#include "tools/interruption.hpp"
 
 namespace cudaintra::tool {
 namespace {
@@ -87,6 +88,7 @@ int dispatch(Words words) {
 }
 
 int run(Words words) {
+  explain_lost_pages();
   try {
     return dispatch(words);
   } catch (const UsageError& error) {

@@ -133,6 +133,9 @@ inline std::vector<Channel> channels_of_components(const ImageInfo& image) {
 inline constexpr unsigned kMaxReduce = 32;
 inline constexpr uint64_t kDefaultMaxPixels = uint64_t{1} << 28;
 
+/// As `max_pixels`, for a frame that is only described: its headers are then held to no count.
+inline constexpr uint64_t kAnySize = UINT64_MAX;
+
 struct DecodeOptions {
   /// How often the picture's size is halved.
   unsigned reduce = 0;

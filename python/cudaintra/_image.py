@@ -42,7 +42,7 @@ class Info:
 def _corner(sources: Sources, options: Options) -> _core.Batch:
     """One pixel, which no limit refuses."""
     shaping = request_of(options).shaping
-    batch = _core.Batch(None, sources.buffers, [(0, 0, 1, 1)], 0, 2**63, shaping)
+    batch = _core.Batch(None, sources.buffers, [(0, 0, 1, 1)], 0, 2**64 - 1, shaping)
     status, message, _, _ = batch.image(0)
     if status != 0:
         raise sources.explain(0, failure_of(status, message))

@@ -71,7 +71,7 @@ ImageInfo view_of(const MainHeader& header, const DecodeOptions& options) {
   apply_view(image, options,
              {options.reduce > 0 ? fewest_levels(header, options) : 0, kFilterReach});
   mark_floats(header, image);
-  check_size(header, image, options);
+  if (options.max_pixels != kAnySize) check_size(header, image, options);
   return image;
 }
 
