@@ -1,5 +1,3 @@
-#include <limits>
-
 #include "codec/base/error.hpp"
 #include "codec/jxr/plan/view.hpp"
 
@@ -31,7 +29,7 @@ PixelLayout layout_of(const Frame& frame, const ImageInfo& image) {
 }  // namespace
 
 Summary inspect(Bytes frame, const DecodeOptions& options) {
-  const Frame parsed = read_frame(frame, options);
+  const Frame parsed = read_frame(frame);
   Summary summary{view_of(parsed, options), {}, parsed.wrapping, parsed.alpha, parsed.orientation};
   summary.layout = layout_of(parsed, summary.image);
   return summary;
@@ -41,8 +39,7 @@ std::vector<std::pair<std::string, std::string>> describe(Bytes frame) {
   constexpr std::array kColors{"Y",    "YUV 4:2:0", "YUV 4:2:2", "YUV 4:4:4",
                                "YUVK", "",          "N channels"};
   constexpr std::array kBands{"", "DC only", "no highpass", "no flexbits", "all"};
-  const Codestream stream =
-      read_frame(frame, {.max_pixels = std::numeric_limits<uint64_t>::max()}).image;
+  const Codestream stream = read_frame(frame).image;
   const PlaneHeader& plane = stream.planes[0];
   return {
       {"tiles", concat(stream.tile_columns.size() - 1, "x", stream.tile_rows.size() - 1,

@@ -35,6 +35,6 @@ __all__ = [
 
 def __getattr__(name: str) -> ModuleType:
     # Each needs a package that the user may not have.
-    if name in ("numcodecs", "pydicom", "tifffile"):
+    if name in ("numcodecs", "pydicom", "tifffile", "zarr"):
         return import_module(f".{name}", __name__)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -6,9 +6,9 @@ python_core = python.extension_module('_core',
 )
 
 python_sources = files(
-  '__init__.py', '_arrays.py', '_batch.py', '_core.pyi', '_decoder.py', '_encoder.py', '_engine.py',
-  '_errors.py', '_frames.py', '_image.py', '_options.py', '_sources.py', '_state.py', '_workers.py',
-  'cluster.py', 'numcodecs.py', 'py.typed', 'pydicom.py', 'tifffile.py',
+  '__init__.py', '_arrays.py', '_batch.py', '_chunks.py', '_core.pyi', '_decoder.py', '_encoder.py',
+  '_engine.py', '_errors.py', '_frames.py', '_image.py', '_options.py', '_sources.py', '_state.py',
+  '_workers.py', 'cluster.py', 'numcodecs.py', 'py.typed', 'pydicom.py', 'tifffile.py', 'zarr.py',
 )
 if get_option('wheel')
   python.install_sources(python_sources, subdir: 'cudaintra')

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 import numcodecs
 import numcodecs.abc
 import numcodecs.compat
-import numpy as np
 
+from ._chunks import image_of, layout_of
 from ._decoder import decode
 from ._encoder import encode
 
@@ -30,22 +30,18 @@ class Codec(numcodecs.abc.Codec):  # type: ignore[misc]
             # It would decode with its bytes swapped.
             raise ValueError("a chunk must have this machine's byte order")
         # `decode` gives bytes, which the reader takes to be in the order that the chunk had.
-        image = np.atleast_2d(
-            np.squeeze(
-                chunk if chunk.flags.c_contiguous or not chunk.flags.f_contiguous else chunk.T
-            )
-        )
-        if image.ndim > 3:
-            image = image.reshape(
-                (len(image), -1, image.shape[-1]) if self.planar else (-1, *image.shape[-2:])
-            )
+        if chunk.flags.f_contiguous and not chunk.flags.c_contiguous:
+            chunk = chunk.T
         return encode(
-            image, quality=self.quality, layout="chw" if self.planar else "hwc", device=self.device
+            image_of(chunk, self.planar),
+            quality=self.quality,
+            layout=layout_of(self.planar),
+            device=self.device,
         )
 
     def decode(self, buf: Any, out: Any = None) -> Any:
         data = numcodecs.compat.ensure_contiguous_ndarray(buf)
-        image = decode(data, layout="chw" if self.planar else "hwc", device=self.device)
+        image = decode(data, layout=layout_of(self.planar), device=self.device)
         return numcodecs.compat.ndarray_copy(image, out)
 
 
@@ -61,7 +57,7 @@ class _Imagecodecs(Codec):
     def decode(self, buf: Any, out: Any = None) -> Any:
         image = decode(
             numcodecs.compat.ensure_contiguous_ndarray(buf),
-            layout="chw" if getattr(self, "planar", None) else "hwc",
+            layout=layout_of(bool(getattr(self, "planar", None))),
             reduce=getattr(self, "skipres", None) or 0,
             # This matters only to subsampled chunks, which OpenJPEG takes for sYCC.
             assume="sycc",

@@ -183,6 +183,37 @@ def test_zarr_stores_and_reads(tmp_path, chunks, planar, order):
     assert imagecodecs.htj2k_check((tmp_path / "0.0.0.0").read_bytes())
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i1", "<u2", ">i2"])
+@pytest.mark.parametrize("shards", [None, (2, 32, 64, 3)])
+@pytest.mark.parametrize("planar", [False, True])
+def test_zarr_3_stores_and_reads(tmp_path, dtype, shards, planar):
+    values = picture(2, 40, 50, 3, dtype="u2").astype(dtype)
+    values[:, :16, :32] = 0
+    with zarr.config.set({"codec_pipeline.batch_size": 5}):
+        zarr.create_array(
+            tmp_path,
+            data=values,
+            chunks=(2, 16, 32, 3),
+            shards=shards,
+            serializer=cudaintra.zarr.Codec(planar=planar),
+            compressors=None,
+        )
+        assert_array_equal(zarr.open_array(tmp_path)[:], values)
+        assert_array_equal(zarr.open_array(tmp_path)[1, 10:20, 30:], values[1, 10:20, 30:])
+
+
+def test_zarr_3_chunks_are_plain_images(tmp_path):
+    values, codec = picture(40, 50, 3), cudaintra.zarr.Codec()
+    array = zarr.create_array(tmp_path, data=values, serializer=codec, compressors=None)
+    chunk = tmp_path / "c/0/0/0"
+    assert_array_equal(imagecodecs.htj2k_decode(chunk.read_bytes()), values)
+    chunk.write_bytes(classic(values[:20]))
+    with pytest.raises(cudaintra.Error, match=r"holds \(20, 50, 3\) of uint8"):
+        array[:]
+    with pytest.raises(ValueError, match="not float32"):
+        zarr.create_array({}, shape=(4, 4), dtype="f4", serializer=codec)
+
+
 @pytest.mark.parametrize(
     "codec",
     [

@@ -45,7 +45,7 @@ uint64_t estimate_macroblocks(const ImageInfo& image) {
 }  // namespace
 
 void Plan::read(Bytes input, const DecodeOptions& options) {
-  frame_ = read_frame(input, options);
+  frame_ = read_frame(input);
   view_ = view_of(frame_, options);
   tiles_.clear();
   blocks_offset_ = block_capacity_ = block_count_ = 0;

@@ -56,6 +56,35 @@ Rect needed_macroblocks(const Codestream& stream, const ImageInfo& view) {
       {0, 0, stream.macroblocks_across(), stream.macroblocks_down()});
 }
 
+/// Those and what must be decoded to reach them: their tiles' whole rows, from the top.
+Rect decoded_macroblocks(const Codestream& stream, const ImageInfo& view) {
+  const Rect needed = needed_macroblocks(stream, view);
+  return {*(std::ranges::upper_bound(stream.tile_columns, needed.x0) - 1),
+          *(std::ranges::upper_bound(stream.tile_rows, needed.y0) - 1),
+          *std::ranges::lower_bound(stream.tile_columns, needed.x1), needed.y1};
+}
+
+void check_size(const Codestream& stream, const ImageInfo& view, uint64_t max_pixels) {
+  constexpr uint64_t kMaxSamplesPerPixel = 4, kAllowance = 1 << 16;
+  const uint64_t limit = std::min(max_pixels, kMaxCodedPixels);
+  const uint64_t left = stream.left, top = stream.top;
+  const Rect picture{left, top, left + stream.width, top + stream.height};
+  const Rect coded = decoded_macroblocks(stream, view).enlarged(4), shown = coded.within(picture);
+  const char* what = shown == picture ? "the image" : "what must be decoded for the region";
+  const uint64_t pixels = shown.width() * shown.height();
+  if (pixels > limit) {
+    fail(Fault::over_limit, what, " is ", shown.width(), "x", shown.height(),
+         ", more than the limit of ", limit, " pixels");
+  }
+  // A thin image is mostly margin, which costs as much to decode as the picture.
+  if (coded.width() * coded.height() > 2 * limit + kAllowance) {
+    fail(Fault::over_limit, what, " and its margins are ", coded.width(), "x", coded.height(),
+         ", too far over the limit of ", limit, " pixels");
+  }
+  const uint64_t samples = pixels * stream.planes[0].components, most = kMaxSamplesPerPixel * limit;
+  if (samples > most) fail(Fault::over_limit, samples, " samples exceed the limit of ", most);
+}
+
 /// Keeps the edges of the tiles that touch the span, counted from the first of them. Returns their
 /// indices.
 std::pair<size_t, size_t> trim_edges(std::vector<uint32_t>& edges, uint64_t begin, uint64_t end,
@@ -81,11 +110,13 @@ uint8_t needed_bands(unsigned halvings) {
 ImageInfo view_of(const Frame& frame, const DecodeOptions& options) {
   ImageInfo image = image_of(frame);
   apply_view(image, options, {});
+  check_size(frame.image, image, options.max_pixels);
+  if (frame.planar_alpha) check_size(*frame.planar_alpha, image, options.max_pixels);
   return image;
 }
 
 Rect trim_to_view(Codestream& stream, const ImageInfo& view) {
-  const Rect needed = needed_macroblocks(stream, view);
+  const Rect needed = decoded_macroblocks(stream, view);
   const auto [x0, x1] = trim_edges(stream.tile_columns, needed.x0, needed.x1, stream.left);
   // Decoding can stop anywhere in a tile, but must start at its top.
   const uint32_t spare_rows = *std::ranges::lower_bound(stream.tile_rows, needed.y1) - needed.y1;

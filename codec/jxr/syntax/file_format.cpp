@@ -71,9 +71,9 @@ Directory read_directory(Bytes file) {
 }
 
 /// The picture is worth showing without its alpha, which is the first thing that a cut file loses.
-void add_planar_alpha(Bytes bytes, uint64_t max_pixels, Frame& frame) {
+void add_planar_alpha(Bytes bytes, Frame& frame) {
   try {
-    Codestream alpha = read_headers(bytes, max_pixels);
+    Codestream alpha = read_headers(bytes);
     if (alpha.width != frame.image.width || alpha.height != frame.image.height ||
         alpha.depth != frame.image.depth || alpha.planes[0].components != 1) {
       fail(Fault::damaged, "it does not match the image");
@@ -91,12 +91,11 @@ bool is_file(Bytes bytes) {
 
 }  // namespace
 
-Frame read_frame(Bytes bytes, const DecodeOptions& options) {
+Frame read_frame(Bytes bytes) {
   Frame frame;
   frame.wrapping = is_file(bytes) ? Wrapping::file : Wrapping::codestream;
   const Directory directory = is_file(bytes) ? read_directory(bytes) : Directory{};
-  frame.image = read_headers(bytes_at(bytes, directory.image_offset, directory.image_bytes),
-                             options.max_pixels);
+  frame.image = read_headers(bytes_at(bytes, directory.image_offset, directory.image_bytes));
   frame.orientation = directory.orientation.value_or(frame.image.orientation);
   frame.icc_profile = directory.icc_profile;
   frame.format = format_with_guid(directory.pixel_format, frame.image);
@@ -105,8 +104,7 @@ Frame read_frame(Bytes bytes, const DecodeOptions& options) {
     if (frame.image.planes.size() > 1) {
       frame.alpha = AlphaMode::interleaved;
     } else if (directory.alpha_offset != 0) {
-      add_planar_alpha(bytes_at(bytes, directory.alpha_offset, directory.alpha_bytes),
-                       options.max_pixels, frame);
+      add_planar_alpha(bytes_at(bytes, directory.alpha_offset, directory.alpha_bytes), frame);
     }
   }
   if (frame.format == nullptr) {

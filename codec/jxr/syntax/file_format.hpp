@@ -25,6 +25,6 @@ struct Frame {
 };
 
 /// Throws Error.
-Frame read_frame(Bytes bytes, const DecodeOptions& options);
+Frame read_frame(Bytes bytes);
 
 }  // namespace cudaintra::jxr

@@ -9,8 +9,7 @@ namespace cudaintra::jxr {
 namespace {
 
 constexpr std::array<uint8_t, 8> kSignature{'W', 'M', 'P', 'H', 'O', 'T', 'O', 0};
-/// Keeps a plane's sample indices within 32 bits.
-constexpr uint64_t kMaxCodedPixels = uint64_t{1} << 31;
+constexpr uint64_t kMaxTiles = 1 << 18;
 
 void check_not_cut(const BitReader& reader) {
   if (reader.is_past_end()) fail(Fault::damaged, "the image header is cut short");
@@ -29,29 +28,11 @@ void end_tiles(std::vector<uint32_t>& starts, uint64_t pixels) {
   }
 }
 
-void check_size(uint64_t width, uint64_t height, uint64_t max_pixels) {
-  if (width > std::min(max_pixels, kMaxCodedPixels) / height) {
-    fail(Fault::over_limit, "the image is ", width, "x", height, ", more than the limit of ",
-         std::min(max_pixels, kMaxCodedPixels), " pixels");
-  }
-}
-
-/// A thin image is mostly margin, which costs as much to decode as the picture.
-void check_coded_size(uint64_t width, uint64_t height, uint64_t max_pixels) {
-  constexpr uint64_t kAllowance = 1 << 16;
-  const uint64_t limit = 2 * std::min(max_pixels, kMaxCodedPixels) + kAllowance;
-  if (width * height > std::min(limit, kMaxCodedPixels)) {
-    fail(Fault::over_limit, "the image and its margins are ", width, "x", height,
-         ", too far over the limit of ", max_pixels, " pixels");
-  }
-}
-
 struct GeometryFlags {
   bool is_tiled = false, is_short = false, has_window = false;
 };
 
-void read_geometry(BitReader& reader, GeometryFlags flags, uint64_t max_pixels,
-                   Codestream& stream) {
+void read_geometry(BitReader& reader, GeometryFlags flags, Codestream& stream) {
   const unsigned bits = flags.is_short ? 16 : 32;
   const uint64_t width = uint64_t{reader.read(bits)} + 1;
   const uint64_t height = uint64_t{reader.read(bits)} + 1;
@@ -66,18 +47,20 @@ void read_geometry(BitReader& reader, GeometryFlags flags, uint64_t max_pixels,
   const uint64_t right = reader.read(margin_bits);
   check_not_cut(reader);
 
-  check_size(width, height, max_pixels);
-  stream.width = width;
-  stream.height = height;
   const uint64_t coded_width = round_up(stream.left + width + right, kMacroblockSize);
   const uint64_t coded_height = round_up(stream.top + height + bottom, kMacroblockSize);
-  check_coded_size(coded_width, coded_height, max_pixels);
+  if (coded_width > kMaxCodedPixels / coded_height) {
+    fail(Fault::over_limit, "the image is ", width, "x", height,
+         ", which with its margins is more than the limit of ", kMaxCodedPixels, " pixels");
+  }
+  stream.width = width;
+  stream.height = height;
   end_tiles(stream.tile_columns, coded_width);
   end_tiles(stream.tile_rows, coded_height);
 }
 
 /// Returns whether an alpha image plane follows the primary one.
-bool read_image_header(BitReader& reader, uint64_t max_pixels, Codestream& stream) {
+bool read_image_header(BitReader& reader, Codestream& stream) {
   const unsigned version = reader.read(4);
   stream.has_hard_tiles = reader.flag();
   stream.is_hd_photo = reader.read(3) == 0 && !stream.has_hard_tiles;
@@ -107,7 +90,7 @@ bool read_image_header(BitReader& reader, uint64_t max_pixels, Codestream& strea
   }
   stream.color = static_cast<OutputColor>(color);
   stream.depth = static_cast<BitDepth>(depth);
-  read_geometry(reader, flags, max_pixels, stream);
+  read_geometry(reader, flags, stream);
   return has_alpha;
 }
 
@@ -220,16 +203,6 @@ void check_formats(const Codestream& stream) {
   }
 }
 
-void check_counts(const Codestream& stream, uint64_t max_pixels) {
-  constexpr uint64_t kMaxTiles = 1 << 18, kMaxSamplesPerPixel = 4;
-  const uint64_t samples = uint64_t{stream.width} * stream.height * stream.planes[0].components;
-  const uint64_t most = kMaxSamplesPerPixel * std::min(max_pixels, kMaxCodedPixels);
-  if (samples > most) fail(Fault::over_limit, samples, " samples exceed the limit of ", most);
-  if (stream.tiles() > kMaxTiles) {
-    fail(Fault::over_limit, stream.tiles(), " tiles exceed the limit of ", kMaxTiles);
-  }
-}
-
 /// VLW_ESC (8.2.4). An escape has no value.
 std::optional<uint64_t> read_long_word(ByteReader& reader) {
   const unsigned first = reader.u8();
@@ -296,16 +269,18 @@ bool read_qp_set(BitReader& reader, unsigned components, QpSet& qps) {
   return true;
 }
 
-Codestream read_headers(Bytes bytes, uint64_t max_pixels) {
+Codestream read_headers(Bytes bytes) {
   if (!is_codestream(bytes)) fail(Fault::damaged, "there is no JPEG XR codestream signature");
   bytes = bytes.subspan(kSignature.size());
   BitReader reader(bytes);
   Codestream stream;
-  const bool has_alpha = read_image_header(reader, max_pixels, stream);
+  const bool has_alpha = read_image_header(reader, stream);
   stream.planes.push_back(read_plane_header(reader, stream.depth));
   if (has_alpha) stream.planes.push_back(read_plane_header(reader, stream.depth));
   check_formats(stream);
-  check_counts(stream, max_pixels);
+  if (stream.tiles() > kMaxTiles) {
+    fail(Fault::over_limit, stream.tiles(), " tiles exceed the limit of ", kMaxTiles);
+  }
   stream.body = bytes.subspan(reader.bytes_read());
   return stream;
 }

@@ -11,6 +11,8 @@ namespace cudaintra::jxr {
 /// The standard has normalisation weights for no more (Table 116).
 inline constexpr unsigned kMaxComponents = 16;
 inline constexpr unsigned kMacroblockSize = 16;
+/// Keeps a plane's sample indices within 32 bits.
+inline constexpr uint64_t kMaxCodedPixels = uint64_t{1} << 31;
 
 /// Tables 22, 23 and 28.
 enum class OutputColor : uint8_t { y, yuv420, yuv422, yuv444, cmyk, cmyk_direct, n, rgb, rgbe };
@@ -104,7 +106,7 @@ struct Codestream {
 bool is_codestream(Bytes bytes);
 
 /// Throws Error.
-Codestream read_headers(Bytes bytes, uint64_t max_pixels);
+Codestream read_headers(Bytes bytes);
 
 /// False if the mode is a reserved one.
 bool read_qp_set(BitReader& reader, unsigned components, QpSet& qps);

@@ -146,6 +146,21 @@ TEST_F(JxrDamage, HeadersAreRefusedWithTheirCause) {
   EXPECT_EQ(refusal(file), "the directory lies beyond the end of the file");
 }
 
+TEST_F(JxrDamage, ARegionIsLimitedByItsTiles) {
+  const Picture source{make_samples(256, 256, {8}, 1)};
+  const DecodeOptions options{.max_pixels = 64 * 48, .region = {150, 150, 10, 10}};
+  const Data tiled = jxrlib_encode(source, 2, "-U 4 4");
+  const auto job = make_job(tiled, options);
+  decode_all({job});
+  ASSERT_EQ(job->picture()[0].values.size(), 100U);
+  for (uint32_t i = 0; i < 100; ++i)
+    EXPECT_EQ(job->picture()[0].values[i], source[0].at(150 + i % 10, 150 + i / 10)) << i;
+  EXPECT_EQ(refusal(tiled, {.max_pixels = 64 * 48, .region = {150, 150, 10, 11}}),
+            "what must be decoded for the region is 64x64, more than the limit of 3072 pixels");
+  EXPECT_EQ(refusal(jxrlib_encode(source, 2), options),
+            "what must be decoded for the region is 256x176, more than the limit of 3072 pixels");
+}
+
 TEST_F(JxrDamage, AnyTruncationEndsInAPictureOrAnError) {
   for (const char* options : {"-q 60 -V 1", "-q 60 -f"}) {
     const Data file = jxrlib_encode(source_, kRgb, options);
