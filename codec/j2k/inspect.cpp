@@ -27,8 +27,9 @@ std::optional<uint16_t> corresponding_profile(const MainHeader& header) {
 
 ImageInfo image_of(const MainHeader& header, const DecodeOptions& options) {
   ImageInfo image = view_of(header, options);
-  if (options.max_pixels != kAnySize)
+  if (options.max_pixels != kAnySize) {
     std::ignore = Census(header, tiles_in_view(header, image, options));
+  }
   image.has_component_transform = header.coding.component_transform;
   image.is_cinema = is_cinema(corresponding_profile(header).value_or(header.size.capabilities));
   return image;

@@ -36,8 +36,10 @@ TEST(Inspect, RefusalsNameTheirCause) {
   expect_refusal({}, Fault::damaged, "empty");
   expect_refusal(Data(100), Fault::damaged, "not JPEG 2000");
   expect_refusal({good.begin(), good.begin() + 60}, Fault::damaged, "cut short");
-  expect_refusal(patched(good, kXsiz, {0, 0, 0xEA, 0x60, 0, 0, 0xEA, 0x60}), Fault::over_limit,
+  const Data huge{0, 0, 0xEA, 0x60, 0, 0, 0xEA, 0x60};
+  expect_refusal(patched(patched(good, kXsiz, huge), kXtsiz, huge), Fault::over_limit,
                  "3600000000 pixels");
+  expect_refusal(patched(good, kXsiz, huge), Fault::damaged, "1172500 tiles");
   expect_refusal(patched(good, kXtsiz, {0, 0, 0, 0}), Fault::damaged, "first tile");
   expect_refusal(patched(good, kSsiz, {34}), Fault::unsupported, "35 bits");
   expect_refusal(patched(good, kSsiz + 1, {0}), Fault::damaged, "subsamples by zero");
