@@ -130,6 +130,7 @@ use_python() {
     "$folder/bin/pip" install --quiet --requirement "$list"
     echo "$wanted" >"$folder/made-from"
   fi
+  # shellcheck disable=SC2034 # for build.sh and `run`
   package_python=$folder/bin/python
 }
 

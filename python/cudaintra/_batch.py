@@ -141,7 +141,8 @@ class Batch:
         if self._errors is not None:
             return self._errors
         assert self._submission is not None
-        sources, errors, doubts = self._sources, {}, {}
+        sources, errors = self._sources, {}
+        doubts: dict[str, int] = {}
         damage = {index: named.damage for index, named in sources.named.items() if named.damage}
         for index, status, message, doubt in self._submission.wait():
             if status != 0:

@@ -21,18 +21,43 @@ class Tensor:
     @property
     def shape(self) -> list[int]: ...
 
-def export_unversioned(owner: object, address: int, shape: Sequence[int], sample_type: int, device: int, /) -> object: ...
-def export_versioned(owner: object, address: int, shape: Sequence[int], sample_type: int, device: int, /) -> object: ...
+def export_unversioned(
+    owner: object, address: int, shape: Sequence[int], sample_type: int, device: int, /
+) -> object: ...
+def export_versioned(
+    owner: object, address: int, shape: Sequence[int], sample_type: int, device: int, /
+) -> object: ...
 
 class Decoder:
-    def __init__(self, device: int, threads: int, device_bytes: int, host_bytes: int, /) -> None: ...
+    def __init__(
+        self, device: int, threads: int, device_bytes: int, host_bytes: int, /
+    ) -> None: ...
     def counters(self) -> dict[str, int]: ...
 
 class Shaping:
-    def __init__(self, conversion: int, assumed: tuple[int, int, int, int], pads: bool, channels: Sequence[int], float_type: int, scales: Sequence[float], offsets: Sequence[float], /) -> None: ...
+    def __init__(
+        self,
+        conversion: int,
+        assumed: tuple[int, int, int, int],
+        pads: bool,
+        channels: Sequence[int],
+        float_type: int,
+        scales: Sequence[float],
+        offsets: Sequence[float],
+        /,
+    ) -> None: ...
 
 class Batch:
-    def __init__(self, decoder: Decoder | None, sources: list[Any], regions: Sequence[Sequence[int]], reduce: int, max_pixels: int, shaping: Shaping, /) -> None: ...
+    def __init__(
+        self,
+        decoder: Decoder | None,
+        sources: list[Any],
+        regions: Sequence[Sequence[int]],
+        reduce: int,
+        max_pixels: int,
+        shaping: Shaping,
+        /,
+    ) -> None: ...
     def groups(self) -> list[tuple[int, list[tuple[int, int]], int]]:
         """For each: how many images, each channel's height and width, and the sample type."""
     def image(self, index: int, /) -> tuple[int, str, int, int]:
@@ -40,17 +65,37 @@ class Batch:
     def describe(self) -> dict[str, Any]: ...
 
 class Submission:
-    def __init__(self, decoder: Decoder, batch: Batch, is_interleaved: bool, tensors: Sequence[Tensor], stream: int, /) -> None: ...
+    def __init__(
+        self,
+        decoder: Decoder,
+        batch: Batch,
+        is_interleaved: bool,
+        tensors: Sequence[Tensor],
+        stream: int,
+        /,
+    ) -> None: ...
     def wait(self) -> list[tuple[int, int, str, str]]:
         """The index, status, message and warning of each image that has one."""
     def order_before(self, stream: int, /) -> None: ...
     def address(self, group: int, /) -> int: ...
 
 class Encoder:
-    def __init__(self, device: int, threads: int, device_bytes: int, host_bytes: int, /) -> None: ...
+    def __init__(
+        self, device: int, threads: int, device_bytes: int, host_bytes: int, /
+    ) -> None: ...
     def counters(self) -> dict[str, int]: ...
-    def encode(self, settings: dict[str, int], images: Sequence[tuple[Tensor, int, int, int, int]], depth: int, is_interleaved: bool, stream: int, /) -> list[bytes | tuple[int, str]]: ...
-    def transcode(self, sources: list[Any], is_file: bool, max_pixels: int, /) -> list[bytes | tuple[int, str]]: ...
+    def encode(
+        self,
+        settings: dict[str, int],
+        images: Sequence[tuple[Tensor, int, int, int, int]],
+        depth: int,
+        is_interleaved: bool,
+        stream: int,
+        /,
+    ) -> list[bytes | tuple[int, str]]: ...
+    def transcode(
+        self, sources: list[Any], is_file: bool, max_pixels: int, /
+    ) -> list[bytes | tuple[int, str]]: ...
 
 class Film:
     def __init__(self, path: object, access: object, /) -> None: ...

@@ -11,7 +11,7 @@ from ._options import bounded
 
 # "auto", "cpu", a GPU's number, "cuda:1", or a torch.device.
 Device: TypeAlias = Any
-Handle = TypeVar("Handle", _core.Decoder, _core.Encoder)
+Handle = TypeVar("Handle", bound=_core.Decoder | _core.Encoder)
 _CPU = -1
 
 

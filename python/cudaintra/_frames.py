@@ -97,5 +97,5 @@ def frames(
     if bool(kdm) != bool(private_key):
         raise ValueError("kdm and private_key are needed together")
     folders = [with_] if isinstance(with_, str | os.PathLike) else with_
-    access = _Access(cpl, ":".join(map(os.fspath, folders)), keys, kdm, private_key)
+    access = _Access(cpl, ":".join(os.fspath(one) for one in folders), keys, kdm, private_key)
     return Frames(path, access, device, region, options)

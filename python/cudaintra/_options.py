@@ -69,8 +69,8 @@ def checked_regions(regions: Sequence[Sequence[int]], pad: bool) -> Sequence[Seq
             and 0 < min(width, height) <= max(width, height) < 2**31
         ):
             raise ValueError(
-                f"{(x, y, width, height)} is no region: that is (x, y, width, height), is not empty, "
-                "and starts before the image only with pad=True"
+                f"{(x, y, width, height)} is no region: that is (x, y, width, height), "
+                "is not empty, and starts before the image only with pad=True"
             )
     return regions
 

@@ -7,7 +7,7 @@ import numpy as np
 import pydicom
 from pydicom import uid
 from pydicom.encaps import generate_frames
-from pydicom.pixels import get_decoder
+from pydicom.pixels.decoders.base import get_decoder
 from pydicom.pixels.encoders import base as encoders
 
 from ._decoder import decode, decoder_for

@@ -150,7 +150,7 @@ def write_slide(path: Path, has_tlm: bool) -> None:
         for height, width in product(set(sizes), repeat=2)
     }
     bodies = {size: data[data.index(b"\xff\x93") : -2] for size, data in coded.items()}
-    tile_parts = [bodies[size] for size in product(sizes, repeat=2)]
+    tile_parts = [bodies[height, width] for height, width in product(sizes, repeat=2)]
     header = bytearray(coded[step, step][: coded[step, step].index(b"\xff\x90\x00\x0a")])
     header[8:16] = struct.pack(">II", side, side)
     if has_tlm:
