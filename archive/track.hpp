@@ -136,6 +136,6 @@ std::unique_ptr<Track> open_track(const TrackSource& source, FrameRange range);
 std::unique_ptr<Track> open_mxf_track(const TrackSource& source, FrameRange range);
 
 /// A JPEG 2000 element may be a codestream for each field.
-std::vector<Bytes> codestreams_in(const Blob& element);
+std::vector<Bytes> codestreams_in(const Blob& blob);
 
 }  // namespace cudaintra::archive

@@ -56,7 +56,8 @@ auto without_gil(const Call& call) {
 
 /// Messages hold file names, which may be in any encoding.
 inline nb::str text_of(std::string_view text) {
-  return nb::steal<nb::str>(PyUnicode_DecodeFSDefaultAndSize(text.data(), std::ssize(text)));
+  return nb::steal<nb::str>(
+      PyUnicode_DecodeFSDefaultAndSize(text.data(), static_cast<Py_ssize_t>(text.size())));
 }
 
 /// From a path of any kind.

@@ -1,5 +1,6 @@
 #include "python/core/memory.hpp"
 
+#include <algorithm>
 #include <array>
 
 namespace cudaintra::python {

@@ -17,8 +17,7 @@ class DeepMagnitudes {
 
   /// After the quads. False if the block is malformed.
   HOST_DEVICE bool decode() {
-    Exponents row[kRowExponents];
-    for (int x = 0; x < grid_.across + 2; ++x) row[x] = 0;
+    Exponents row[kRowExponents] = {};
     bool is_intact = true;
     for (int y = 0; y < grid_.down; ++y) {
       Exponents above_left = 0;
