@@ -11,13 +11,13 @@ Film::Film(const std::string& path, const archive::Access& access) {
     add({.name = path, .is_composition = true, .access = access});
     return;
   }
-  for (archive::TrackSource& source : archive::find_tracks(path, access)) {
-    if (!source.is_listed || !has_no_picture(source)) add(std::move(source));
+  for (const archive::TrackSource& source : archive::find_tracks(path, access)) {
+    if (!source.is_listed || !has_no_picture(source)) add(source);
   }
   if (reels_.empty()) fail(Fault::unsupported, path, " holds no pictures");
 }
 
-void Film::add(archive::TrackSource source) try {
+void Film::add(const archive::TrackSource& source) try {
   Reel reel{source, frames_};
   const auto track = archive::open_track(source, {});
   const archive::TrackInfo info = track->info();

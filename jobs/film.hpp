@@ -35,7 +35,7 @@ class Film {
   };
 
   [[nodiscard]] unsigned fields() const { return info_.has_fields ? 2 : 1; }
-  void add(archive::TrackSource source);
+  void add(const archive::TrackSource& source);
   archive::Element find(uint64_t frame, unsigned index);
   Coded load(const archive::Element& element, unsigned codestream);
 

@@ -88,7 +88,7 @@ int resident_groups();
 
 template <typename T>
 T exchange_with(T value, int source) {
-  uint32_t own[sizeof(T) / sizeof(uint32_t)];
+  uint32_t own[sizeof(T) / 4];
   static_assert(sizeof(own) == sizeof(T));
   std::memcpy(own, &value, sizeof(T));
   for (uint32_t& word : own) {
