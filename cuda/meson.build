@@ -104,6 +104,7 @@ cuda_lib = static_library('cudabackend',
   cpp_pch: standard_pch,
   dependencies: [codec_dep, cudart_dep],
   gnu_symbol_visibility: 'inlineshidden',
+  override_options: 'unity=off',  # each codec's backend has the same private names
 )
 cuda_dep = declare_dependency(
   link_with: cuda_lib,

@@ -5,33 +5,33 @@
 namespace cudaintra::jobs {
 namespace {
 
-using Json = nlohmann::json;
+using nlohmann::json;
 
-Json pack(const std::optional<archive::FrameRange>& frames) {
-  return frames ? Json{frames->first, frames->last} : Json();
+json pack(const std::optional<archive::FrameRange>& frames) {
+  return frames ? json{frames->first, frames->last} : json();
 }
 
-std::optional<archive::FrameRange> frames_of(const Json& packed) {
+std::optional<archive::FrameRange> frames_of(const json& packed) {
   if (packed.is_null()) return std::nullopt;
   return archive::FrameRange{packed.at(0), packed.at(1)};
 }
 
-Json pack(const FrameTraits& traits) {
-  Json breaches = Json::array();
+json pack(const FrameTraits& traits) {
+  json breaches = json::array();
   for (const auto& [rule, found, is_advice] : traits.conformance.breaches)
     breaches.push_back({rule, found, is_advice});
   return {traits.width,
           traits.height,
           traits.format,
           std::move(breaches),
-          Json::binary(traits.conformance.parameters),
+          json::binary(traits.conformance.parameters),
           traits.most_bytes.value_or(0),
           traits.is_lossy};
 }
 
-FrameTraits traits_of(const Json& packed) {
+FrameTraits traits_of(const json& packed) {
   FrameTraits traits{packed.at(0), packed.at(1), packed.at(2)};
-  for (const Json& breach : packed.at(3))
+  for (const json& breach : packed.at(3))
     traits.conformance.breaches.push_back({breach.at(0), breach.at(1), breach.at(2)});
   traits.conformance.parameters = packed.at(4).get_binary();
   if (packed.at(5) != 0) traits.most_bytes = packed.at(5).get<uint64_t>();
@@ -39,13 +39,13 @@ FrameTraits traits_of(const Json& packed) {
   return traits;
 }
 
-Json pack(const Record& record) {
-  Json packed{
+json pack(const Record& record) {
+  json packed{
       {"place",
        {record.subject, pack(record.frames), record.position, record.label, record.ends_track}},
       {"counts", {record.bytes, record.checksums, record.undecoded_frames}}};
   if (record.new_track)
-    packed["track"] = Json::array({record.new_track->name, record.new_track->kind});
+    packed["track"] = json::array({record.new_track->name, record.new_track->kind});
   for (const auto& [kind, frames, label, cause] : record.problems)
     packed["problems"].push_back({kind, pack(frames), label, cause});
   if (record.traits) packed["traits"] = pack(*record.traits);
@@ -55,8 +55,8 @@ Json pack(const Record& record) {
   return packed;
 }
 
-Record record_of(const Json& packed) {
-  const Json &place = packed.at("place"), &counts = packed.at("counts");
+Record record_of(const json& packed) {
+  const json &place = packed.at("place"), &counts = packed.at("counts");
   Record record{.subject = place.at(0),
                 .frames = frames_of(place.at(1)),
                 .position = place.at(2),
@@ -71,7 +71,7 @@ Record record_of(const Json& packed) {
     if (key == "md5") record.checksum = Checksum{value.at(0), value.at(1)};
     if (key == "recoded") record.recoded = {value.at(0), value.at(1), value.at(2), value.at(3)};
     if (key != "problems") continue;
-    for (const Json& problem : value)
+    for (const json& problem : value)
       record.problems.push_back(
           {problem.at(0), frames_of(problem.at(1)), problem.at(2), problem.at(3)});
   }
@@ -87,17 +87,17 @@ std::vector<Share> whole_shares(size_t subjects) {
 }
 
 std::vector<uint8_t> pack(std::span<const Record> records) {
-  Json list = Json::array();
+  json list = json::array();
   for (const Record& record : records) list.push_back(pack(record));
-  return Json::to_msgpack(list);
+  return json::to_msgpack(list);
 }
 
 std::vector<Record> unpack(Bytes packed) try {
   std::vector<Record> records;
-  for (const Json& record : Json::from_msgpack(packed.begin(), packed.end()))
+  for (const json& record : json::from_msgpack(packed.begin(), packed.end()))
     records.push_back(record_of(record));
   return records;
-} catch (const Json::exception& error) {
+} catch (const json::exception& error) {
   throw std::runtime_error(concat("a worker's records cannot be read: ", error.what()));
 }
 

@@ -11,7 +11,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr size_t kBoxHeadBytes = 8, kSignatureBytes = 12;
+constexpr size_t kBoxHeadBytes = 8, kSignatureBoxBytes = 12;
 
 template <typename Range>
 void write_box(Data& out, std::string_view type, const Range& contents) {
@@ -86,7 +86,7 @@ Data alpha_definition(size_t channels) {
 /// Of a JP2 file, after its signature and its brands.
 Bytes own_boxes(Bytes outer) {
   ByteReader reader(outer, "the file type box");
-  reader.take(kSignatureBytes);
+  reader.take(kSignatureBoxBytes);
   ByteReader first = reader;
   const uint32_t length = reader.size() >= kBoxHeadBytes ? first.u32() : 0;
   if (length > 0 && std::ranges::equal(first.take(4), "ftyp"sv)) reader.take(length);

@@ -10,7 +10,7 @@
 namespace cudaintra::j2k {
 namespace {
 
-using HeaderBits = HighFirstWriter<std::back_insert_iterator<Data>>;
+using HeaderWriter = HighFirstWriter<std::back_insert_iterator<Data>>;
 
 /// Both trees of B.10.2 at once: with one layer, a node is included if any of its blocks has a
 /// count of missing bit-planes.
@@ -34,7 +34,7 @@ class TagTreeWriter {
   }
 
   /// Blocks come in raster order, so a node's first is at its top left.
-  bool write_inclusion(HeaderBits& bits, uint32_t x, uint32_t y) const {
+  bool write_inclusion(HeaderWriter& bits, uint32_t x, uint32_t y) const {
     const size_t untold = std::min<size_t>(std::countr_zero(x | y) + 1, levels_.size());
     if (untold < levels_.size() && node(untold, x, y).least == kNever) return false;
     for (size_t level = untold; level-- > 0;) {
@@ -45,7 +45,7 @@ class TagTreeWriter {
     return true;
   }
 
-  void write_missing_planes(HeaderBits& bits, uint32_t x, uint32_t y) const {
+  void write_missing_planes(HeaderWriter& bits, uint32_t x, uint32_t y) const {
     size_t level = 0;
     while (level < levels_.size() && !node(level, x, y).is_told) ++level;
     unsigned bound = level < levels_.size() ? node(level, x, y).least : 0;
@@ -82,7 +82,7 @@ class TagTreeWriter {
 };
 
 /// Table B.4, then B.10.7.
-void write_lengths(HeaderBits& bits, const BlockLengths& lengths) {
+void write_lengths(HeaderWriter& bits, const BlockLengths& lengths) {
   constexpr unsigned kLeastLengthBits = 3;
   lengths.sigprop > 0 ? bits.put(0b10, 2) : bits.put(0, 1);
   const unsigned count =
@@ -93,7 +93,7 @@ void write_lengths(HeaderBits& bits, const BlockLengths& lengths) {
   if (lengths.sigprop > 0) bits.put(lengths.sigprop, count);
 }
 
-void write_grid(HeaderBits& bits, const BlockGrid& grid, const CodedBlocks& blocks) {
+void write_grid(HeaderWriter& bits, const BlockGrid& grid, const CodedBlocks& blocks) {
   thread_local TagTreeWriter trees;
   trees.plant(grid, blocks);
   for (uint32_t y = 0; y < grid.down; ++y) {
@@ -110,7 +110,7 @@ void write_grid(HeaderBits& bits, const BlockGrid& grid, const CodedBlocks& bloc
 size_t write_packet_header(const Packet& packet, const CodedBlocks& blocks, Data& out) {
   size_t body_bytes = 0;
   for_each_block(packet, [&](uint32_t block) { body_bytes += blocks.lengths[block].total(); });
-  HeaderBits bits(std::back_inserter(out));
+  HeaderWriter bits(std::back_inserter(out));
   bits.put(body_bytes > 0 ? 1 : 0, 1);
   for (const BlockGrid& grid : packet) {
     if (body_bytes > 0 && grid.across * grid.down > 0) write_grid(bits, grid, blocks);

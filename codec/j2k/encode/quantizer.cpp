@@ -84,12 +84,12 @@ const Gains& error_gains() {
 
 /// The Q-factor's visual weights, with the values that OpenJPH 0.31 uses: HL, LH and HH of the five
 /// finest levels, and then one for all that is coarser.
-using Weights = std::array<double, 16>;
+using VisualWeights = std::array<double, 16>;
 // clang-format off
-constexpr Weights kLumaWeights{
+constexpr VisualWeights kLumaWeights{
     0.2758, 0.2758, 0.0901,  0.8378, 0.8378, 0.7018,  1, 1, 1,  1, 1, 1,  1, 1, 1,  1};
 /// Cb and Cr, of 4:4:4, 4:2:2 and 4:2:0.
-constexpr std::array<Weights, 6> kChromaWeights{{
+constexpr std::array<VisualWeights, 6> kChromaWeights{{
     {0.0863, 0.0863, 0.0263,  0.2564, 0.2564, 0.1362,  0.4691, 0.4691, 0.3346,
      0.6523, 0.6523, 0.5444,  0.7797, 0.7797, 0.7078,  1},
     {0.1835, 0.1835, 0.0773,  0.4130, 0.4130, 0.2598,  0.6464, 0.6464, 0.5040,
@@ -137,7 +137,7 @@ void Quantizer::add_component(const RawFormat& format, size_t component, unsigne
   const bool is_chroma =
       (joins_components_ || format.color == ColorSpace::yuv) && PixelFormat::is_chroma(component);
   const size_t sampling = channel.dy > 1 ? 2 : (channel.dx > 1 ? 1 : 0);
-  const Weights& weights =
+  const VisualWeights& weights =
       is_chroma ? kChromaWeights.at(2 * sampling + component - 1) : kLumaWeights;
   const bool is_alpha = format.has_alpha && component + 1 == format.channels.size();
   const bool counts_as_rgb = joins_components_ || settings_.mode == EncodeSettings::Mode::quality;

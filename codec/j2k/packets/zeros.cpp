@@ -14,7 +14,7 @@ constexpr size_t kSectorBytes = 4096;
 constexpr size_t kTailBytes = 8;
 
 /// Offsets in the codestream.
-struct Run {
+struct ZeroRun {
   size_t begin = 0, end = 0;
 };
 
@@ -24,13 +24,13 @@ class ZeroSearch {
       : tile_(tile), bytes_(tile.codestream), chunks_(tile.chunks.subspan(tile.first_chunk)) {}
 
   /// Reads a word in every half sector, so it costs little beside the packet headers.
-  [[nodiscard]] std::optional<Run> find_sector(Bytes body) const {
+  [[nodiscard]] std::optional<ZeroRun> find_sector(Bytes body) const {
     const size_t begin = body.data() - bytes_.data();
     const size_t end =
         std::min<size_t>(begin + body.size(), chunks_.back().offset + chunks_.back().length);
     for (size_t at = begin; at + sizeof(uint64_t) <= end; at += kSectorBytes / 2) {
       if (load<uint64_t>(&bytes_[at]) != 0) continue;
-      const Run run = run_around(at, {begin, begin + body.size()});
+      const ZeroRun run = run_around(at, {begin, begin + body.size()});
       if (run.end - run.begin >= kSectorBytes && coded_bytes(run) >= kSectorBytes / 2 &&
           !is_flat_ht_block(run))
         return run;
@@ -40,11 +40,11 @@ class ZeroSearch {
   }
 
   /// Zeros from within the last segment to the end of its tile-part.
-  [[nodiscard]] std::optional<Run> find_tail() const {
+  [[nodiscard]] std::optional<ZeroRun> find_tail() const {
     const Bytes body = tile_.data.bodies.back();
     const size_t begin = body.data() - bytes_.data(), end = begin + body.size();
     if (body.empty() || body.back() != 0) return std::nullopt;
-    const Run run = run_around(end - 1, {begin, end});
+    const ZeroRun run = run_around(end - 1, {begin, end});
     const bool takes_eoc = bytes_.size() >= end + 2 && bytes_[end] == 0 && bytes_[end + 1] == 0;
     if (takes_eoc) return end - run.begin >= kTailBytes ? std::optional(run) : std::nullopt;
     // An HT cleanup segment may itself end in one zero.
@@ -56,8 +56,8 @@ class ZeroSearch {
   [[nodiscard]] bool has_chunks() const { return !chunks_.empty(); }
 
  private:
-  [[nodiscard]] Run run_around(size_t at, Run bounds) const {
-    Run run{at, at};
+  [[nodiscard]] ZeroRun run_around(size_t at, ZeroRun bounds) const {
+    ZeroRun run{at, at};
     while (run.begin > bounds.begin && bytes_[run.begin - 1] == 0) --run.begin;
     while (run.end < bounds.end && bytes_[run.end] == 0) ++run.end;
     return run;
@@ -70,7 +70,7 @@ class ZeroSearch {
   }
 
   /// Empty packets and padding are zeros too, but no block's.
-  [[nodiscard]] size_t coded_bytes(Run run) const {
+  [[nodiscard]] size_t coded_bytes(ZeroRun run) const {
     size_t bytes = 0;
     for (const Chunk& chunk : chunks_from(run.begin)) {
       if (chunk.offset >= run.end) break;
@@ -81,7 +81,7 @@ class ZeroSearch {
   }
 
   /// Some values have a MagSgn code of only zeros. That stream then ends where the run does.
-  [[nodiscard]] bool is_flat_ht_block(Run run) const {
+  [[nodiscard]] bool is_flat_ht_block(ZeroRun run) const {
     const Chunk& chunk = chunks_from(run.begin).front();
     const size_t end = size_t{chunk.offset} + chunk.length;
     if (run.begin < chunk.offset || run.end + 2 > end) return false;
@@ -90,7 +90,7 @@ class ZeroSearch {
   }
 
   /// Bypassed passes and HT's refinement passes hold plain bits, which may well be zero.
-  [[nodiscard]] bool starts_in_raw_bits(Run run) const {
+  [[nodiscard]] bool starts_in_raw_bits(ZeroRun run) const {
     if (chunks_from(run.begin).size() > 2) return false;
     const bool has_bypass = std::ranges::any_of(tile_.coding.components, [](auto& component) {
       return (component.coding.block_style & block_style::kBypass) != 0;
@@ -123,7 +123,7 @@ std::string find_zeroed_data(const TileContents& tile) {
         search.find_sector(tile.codestream.subspan(tile.chunks[tile.first_chunk].offset));
     return run ? concat(run->end - run->begin, " bytes of its coded data are zeros") : "";
   }
-  std::optional<Run> run = search.find_tail();
+  std::optional<ZeroRun> run = search.find_tail();
   for (const Bytes body : tile.data.bodies) {
     if (!run) run = search.find_sector(body);
   }
