@@ -2,7 +2,7 @@
 
 namespace cudaintra::j2k {
 
-Encoding::Encoding(const EncoderPlan& plan) : plan_(plan) {
+PictureEncoding::PictureEncoding(const EncoderPlan& plan) : plan_(plan) {
   if (const EncodeSettings& settings = plan.settings();
       settings.mode == EncodeSettings::Mode::size) {
     const double bits_per_sample =
@@ -13,7 +13,7 @@ Encoding::Encoding(const EncoderPlan& plan) : plan_(plan) {
   make_trial();
 }
 
-void Encoding::make_trial() {
+void PictureEncoding::make_trial() {
   const Quantizer& quantizer = plan_.quantizer();
   const auto [notch, finer_blocks, every] = search_ ? search_->trial() : StepSearch::Trial{};
   steps_ = quantizer.steps(notch);
@@ -24,7 +24,7 @@ void Encoding::make_trial() {
 }
 
 /// Each block is taken to need as many bytes for a sample as the nearest one that was coded.
-uint64_t Encoding::extrapolate(std::span<const BlockLengths> lengths) const {
+uint64_t PictureEncoding::extrapolate(std::span<const BlockLengths> lengths) const {
   constexpr unsigned kHeaderBytesOfBlock = 2;
   const auto area = [this](size_t i) { return list().blocks[i].width * list().blocks[i].height; };
   const size_t every = trial_.every, last = (lengths.size() - 1) / every;
@@ -37,7 +37,7 @@ uint64_t Encoding::extrapolate(std::span<const BlockLengths> lengths) const {
   return plan_.empty_frame().size() + static_cast<uint64_t>(bytes);
 }
 
-void Encoding::take(std::span<const BlockLengths> lengths) {
+void PictureEncoding::take(std::span<const BlockLengths> lengths) {
   if (trial_.every == 1) assembly_ = plan_.assemble(steps_, lengths);
   if (!search_ || search_->accepts(assembly_ ? assembly_->size : extrapolate(lengths))) return;
   assembly_.reset();

@@ -20,10 +20,10 @@ struct EncodeJob : CodingJob {
   void* ready = nullptr;
 };
 
-class Encoding final : public FrameCoding {
+class PictureEncoding final : public FrameCoding {
  public:
   /// The plan must outlive it.
-  explicit Encoding(const EncoderPlan& plan);
+  explicit PictureEncoding(const EncoderPlan& plan);
 
   [[nodiscard]] const BlockList& list() const override { return plan_.list(); }
   void take(std::span<const BlockLengths> lengths) override;

@@ -11,7 +11,7 @@
 namespace cudaintra::j2k {
 namespace {
 
-constexpr unsigned kUsualLevels = 5, kMostDepth = 16, kMostChannels = 256;
+constexpr unsigned kUsualLevels = 5, kMostDepth = 16, kMostEncodedChannels = 256;
 
 bool is_subsampled(const RawFormat& format, unsigned most_dx) {
   return std::ranges::any_of(format.channels, [most_dx](const RawFormat::Channel& channel) {
@@ -74,7 +74,7 @@ unsigned EncodeSettings::levels_for(const RawFormat& format) const {
   if (const std::string wrong = what_is_wrong(); !wrong.empty()) fail(Fault::unsupported, wrong);
   if (format.type.depth > kMostDepth)
     fail(Fault::unsupported, "samples of ", format.type.depth, " bits cannot be encoded");
-  check_limit(format.channels.size(), kMostChannels, "channels");
+  check_limit(format.channels.size(), kMostEncodedChannels, "channels");
   // A level more would leave the shorter side no samples to split.
   const unsigned usual =
       std::min<unsigned>(kUsualLevels, std::bit_width(std::min(format.width, format.height)) - 1);

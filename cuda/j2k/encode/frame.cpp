@@ -11,7 +11,7 @@ CodingFrame::CodingFrame(std::unique_ptr<j2k::FrameCoding> own,
 
 CodingFrame::CodingFrame(const j2k::EncodeJob& job, std::shared_ptr<BundleMemory> shared,
                          const Context& context)
-    : CodingFrame(std::make_unique<j2k::Encoding>(*job.plan), std::move(shared)) {
+    : CodingFrame(std::make_unique<j2k::PictureEncoding>(*job.plan), std::move(shared)) {
   picture = &job;
   if (job.on_device) return;
   const std::vector<PlaneSize> sizes = job.plan->format().plane_sizes();

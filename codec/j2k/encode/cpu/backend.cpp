@@ -112,7 +112,7 @@ class CodingBackend final : public Backend {
   void prepare(Job& job) override {
     auto work = std::make_unique<CodingWork>();
     if (const auto* picture = dynamic_cast<const EncodeJob*>(&job)) {
-      work->coding = std::make_unique<Encoding>(*picture->plan);
+      work->coding = std::make_unique<PictureEncoding>(*picture->plan);
     } else {
       work->plan = plans_.borrow();
       work->coding = std::make_unique<Transcoding>(job.as<TranscodeJob>(), *work->plan);
