@@ -29,6 +29,8 @@ class Track;
 struct TrackSource;
 
 /// What it may take, besides a path, to get at a film.
+/// As a member, initialise it with `= Access()`: g++ 12 destroys a member in bare braces twice if a
+/// later initialiser throws.
 struct Access {
   /// As Package takes them.
   std::string cpl{}, with{};
@@ -50,7 +52,7 @@ struct TrackSource {
   bool is_empty_folder = false;
   /// The name is a package or a playlist, and stands for a composition's pictures.
   bool is_composition = false;
-  Access access{};
+  Access access = Access();
   /// Also report what costs no picture: a missing footer, or a wrong index.
   bool checks_structure = false;
   /// Where the bytes are, if not under the name, as with a pipe's.

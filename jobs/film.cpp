@@ -76,10 +76,11 @@ Film::Coded Film::load(const archive::Element& element, unsigned codestream) try
   const archive::Blob blob = element.load(*memory_);
   const std::string& damage = blob.damage.empty() ? element.damage : blob.damage;
   if (blob.size == 0) return {.damage = damage};
-  if (info_.codestreams_per_element == 1) return {{blob, blob.bytes()}, damage};
+  if (info_.codestreams_per_element == 1)
+    return {CodedFrame::Codestream{blob, blob.bytes()}, damage};
   const std::vector<Bytes> found = archive::codestreams_in(blob);
   if (codestream >= found.size()) return {.damage = "it holds only one of its two fields"};
-  return {{blob, found[codestream]}, damage};
+  return {CodedFrame::Codestream{blob, found[codestream]}, damage};
 } catch (const std::runtime_error& error) {
   return {.damage = error.what()};
 }

@@ -16,7 +16,7 @@ bool has_no_picture(const archive::TrackSource& source);
 
 struct VerifyOptions {
   std::vector<std::string> paths;
-  archive::Access access{};
+  archive::Access access = archive::Access();
   archive::FrameRange range{};
   /// The rules that every frame must keep, if any.
   std::optional<j2k::Delivery> delivery{};

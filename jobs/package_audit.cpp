@@ -202,7 +202,9 @@ PackageAudit audit_package(const std::string& folder, const archive::Access& acc
   try {
     return Auditor(folder, access).audit();
   } catch (const std::runtime_error& error) {
-    return {{{{folder, "package"}, {{kind_of(error), std::nullopt, "", error.what()}}}}, {}, {}};
+    const archive::TrackInfo subject{folder, "package"};
+    return {
+        {Inventory::Audit{subject, {{kind_of(error), std::nullopt, "", error.what()}}}}, {}, {}};
   }
 }
 
@@ -218,7 +220,7 @@ std::optional<Inventory::Audit> audit_orphans(const std::string& folder) {
   }
   if (names.empty()) return std::nullopt;
   return Inventory::Audit{
-      {folder, "package"},
+      archive::TrackInfo{folder, "package"},
       {{Kind::missing, std::nullopt, "", "it has " + *names.begin() + ", but no asset map"}}};
 }
 

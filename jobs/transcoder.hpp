@@ -15,7 +15,7 @@ class Transcoder {
  public:
   struct Options {
     std::string input, output;
-    archive::Access access{};
+    archive::Access access = archive::Access();
     archive::FrameRange range{};
     /// Decode each result and its source before the result gets its name.
     bool checks = true;

@@ -29,9 +29,16 @@ configure_main() {
   read -ra options <<<"${CUDAINTRA_MESON_OPTIONS:-}"
   configure "$build" "${options[@]}"
   quietly ninja -C "$build" build.ninja
-  if [[ -n ${package_python:-} ]] && ! grep -qF "\"$package_python\"" "$build/meson-info/intro-buildoptions.json"; then
-    quietly meson setup --reconfigure "$build" "$root" "-Dpython=$package_python"
-  fi
+  [[ -z ${package_python:-} ]] || configure_python
+}
+
+# Meson would keep the headers of the Python that an environment had before it was made again.
+configure_python() {
+  local made=$state/python/made-from stamp=$build/meson-private/python-made-from
+  cmp -s "$made" "$stamp" && return
+  quietly meson configure --clearcache "$build"
+  quietly meson setup --reconfigure "$build" "$root" "-Dpython=$package_python"
+  cp "$made" "$stamp"
 }
 
 # compile FOLDER [TARGET...]: silent if there is nothing to do.

@@ -15,7 +15,7 @@ class Timeline final : public Track {
       : package_(source.name, source.access.with),
         composition_(package_.choose(source.access.cpl)),
         range_(range),
-        file_{.name = {}, .access = {.keys = source.access.keys}} {
+        file_{.name = {}, .access = Access{.keys = source.access.keys}} {
     for (const VirtualTrack& track : composition_.tracks) note_missing_assets(track);
     next_frame_ = range.first;
     if (open_piece() && piece_) info_ = piece_->info();

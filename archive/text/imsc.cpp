@@ -101,8 +101,8 @@ class ImscReader {
     const TextStyle style{styling.italic == true, styling.bold == true, styling.underlined == true};
     while (true) {
       const size_t stop = scope.keeps_line_feeds ? text.find('\n') : std::string_view::npos;
-      document_.add(text.substr(0, stop),
-                    {{"", style}, to_nanoseconds(scope.begin), to_nanoseconds(scope.end), line_});
+      document_.add(text.substr(0, stop), {TextRun{"", style}, to_nanoseconds(scope.begin),
+                                           to_nanoseconds(scope.end), line_});
       if (stop == std::string_view::npos) return;
       text.remove_prefix(stop + 1);
       ++line_;
