@@ -45,6 +45,21 @@ def from_planes(planes: list[Any], *options: str) -> bytes:
         return result.read_bytes()
 
 
+def reduced(data: bytes, times: int) -> Any:
+    """A codestream of three unsigned channels, halved so many times by OpenJPEG."""
+
+    def read_pgx(path: Path) -> Any:
+        header, _, samples = path.read_bytes().partition(b"\n")
+        depth, width, height = map(int, header.split()[-3:])
+        return np.frombuffer(samples, "u1" if depth <= 8 else ">u2").reshape(height, width)
+
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "in.j2k").write_bytes(data)
+        command = ["opj_decompress", "-i", "in.j2k", "-o", "out.pgx", "-r", str(times)]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return np.dstack([read_pgx(Path(folder, f"out_{channel}.pgx")) for channel in range(3)])
+
+
 def rgb_of(luma: Any, blue: Any, red: Any, weights: tuple[float, float], is_full: bool) -> Any:
     """By the formulas of ITU-T H.273, with each chroma sample repeated. `weights` are Kr and Kb."""
     steps = np.ones(np.array(luma.shape) // blue.shape)

@@ -6,7 +6,7 @@ import numpy as np
 import OpenEXR
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pictures import classic, from_planes, picture, rgb_of
+from pictures import classic, from_planes, picture, reduced, rgb_of
 
 import cudaintra
 
@@ -46,9 +46,7 @@ def test_takes_any_buffer_or_path(tmp_path):
 
 def test_reduces_as_openjpeg(device):
     data = classic(picture(150, 131, 3), resolutions=3)
-    assert_same(
-        cudaintra.decode(data, reduce=1, device=device), imagecodecs.jpeg2k_decode(data, skipres=1)
-    )
+    assert_same(cudaintra.decode(data, reduce=1, device=device), reduced(data, 1))
 
 
 def test_layouts_and_channels(device):
@@ -216,7 +214,7 @@ def test_info(cases):
 def test_an_open_image_is_sliced_as_an_array(device):
     data = classic(whole := picture(150, 131, 3), resolutions=3)
     image = cudaintra.open(data, device=device)
-    half = imagecodecs.jpeg2k_decode(data, skipres=1)
+    half = reduced(data, 1)
     assert (image.shape, image.level(1).shape) == (whole.shape, half.shape)
     for key in (
         np.s_[5:20, 7:9],

@@ -2,11 +2,10 @@ import pickle
 import subprocess
 from fractions import Fraction
 
-import imagecodecs
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from pictures import classic, picture
+from pictures import classic, picture, reduced
 
 import cudaintra
 
@@ -69,7 +68,7 @@ def test_a_package_is_its_composition(corpus):
     frames = cudaintra.frames(corpus / "packages/dcp-smpte", reduce=2)
     assert frames.frame_rate == Fraction(24)
     coded = frames._read([len(frames) - 1])[0].buffer
-    assert_allclose(frames[-1], imagecodecs.jpeg2k_decode(coded, skipres=2), atol=1)
+    assert_allclose(frames[-1], reduced(coded, 2), atol=1)
 
 
 def test_an_encrypted_package_asks_for_its_key(corpus):

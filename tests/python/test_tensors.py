@@ -28,7 +28,11 @@ def test_tensors_come_back_through_dlpack(gpu):
 
 def test_both_kinds_of_capsule_hold_the_memory(gpu):
     array = cudaintra.Decoder(gpu).decode(FILES).stack()
-    holders = sys.getrefcount(array._submission)
+
+    def count_holders():
+        return sys.getrefcount(array._submission)
+
+    holders = count_holders()
     capsules = [array.__dlpack__(), array.__dlpack__(max_version=(1, 0), stream=-1)]
     assert ['"dltensor"' in repr(capsules[0]), '"dltensor_versioned"' in repr(capsules[1])] == [
         True,
@@ -38,9 +42,9 @@ def test_both_kinds_of_capsule_hold_the_memory(gpu):
     assert [tensor.address for tensor in tensors] == [array.__cuda_array_interface__["data"][0]] * 2
     unused = array.__dlpack__()
     del capsules
-    assert sys.getrefcount(array._submission) == holders + 3
+    assert count_holders() == holders + 3
     del tensors, unused
-    assert sys.getrefcount(array._submission) == holders
+    assert count_holders() == holders
     for refused in ({"copy": True}, {"dl_device": (1, 0)}):
         with pytest.raises(BufferError):
             array.__dlpack__(**refused)
