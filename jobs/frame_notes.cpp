@@ -48,6 +48,10 @@ FrameTraits traits_of(Bytes frame, const DecodeOptions& options, const ImageInfo
   if (delivery) conformance = j2k::check_delivery(summary.codestream, *delivery, cadence);
   if (!j2k::has_eoc(summary.codestream))
     conformance.breaches.push_back({"its picture is whole", "it does not end with EOC", true});
+  if (j2k::ends_in_zeros(summary.codestream)) {
+    conformance.breaches.push_back(
+        {"padding and lost packets look alike", "its data ends in 4 KiB of zeros or more", true});
+  }
   return traits;
 }
 

@@ -75,6 +75,15 @@ bool has_eoc(Bytes codestream) {
   return parts.is_complete;
 }
 
+bool ends_in_zeros(Bytes codestream) {
+  constexpr size_t kZeroBytes = 4096, kMarkerBytes = 2;
+  while (!codestream.empty() && codestream.back() == 0)
+    codestream = codestream.first(codestream.size() - 1);
+  if (codestream.size() < kZeroBytes + kMarkerBytes) return false;
+  return std::ranges::all_of(codestream.last(kZeroBytes + kMarkerBytes).first(kZeroBytes),
+                             [](uint8_t byte) { return byte == 0; });
+}
+
 Structure describe_structure(Bytes frame) {
   const MainHeader header = read_main_header(unwrap(frame).codestream);
   const ImageSize& size = header.size;

@@ -38,6 +38,8 @@ Summary inspect(Bytes frame, const DecodeOptions& options = {});
 
 /// Whether EOC follows the last tile-part of a codestream that `inspect` has accepted.
 bool has_eoc(Bytes codestream);
+/// Whether 4 KiB before its EOC are zeros. Lost packets then read as empty ones and padding.
+bool ends_in_zeros(Bytes codestream);
 
 /// The main header's coding parameters, as names and values for people to read. Throws Error.
 Facts describe(Bytes frame);

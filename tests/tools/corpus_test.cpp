@@ -215,6 +215,17 @@ TEST_F(Film, OdditiesAreNotes) {
   expect_verdict({path("reel"), "--strict"}, 1, {"3 notes"});
 }
 
+TEST_F(Film, ZerosFromTheFirstPacketOnAreNotPassedInSilence) {
+  Data frame = read_file(corpus_path("j2k/conformance/p0_01.j2k"));
+  const Data sod = from_hex("ff93");
+  std::fill(std::ranges::search(frame, sod).end(), frame.end() - 2, 0);
+  write_file(path("padded.j2k"), frame);
+  expect_verdict({path("padded.j2k"), "--strict"}, 1, {"note: its data ends in 4 KiB of zeros"});
+  std::fill(frame.end() - 2, frame.end(), 0);
+  write_file(path("unfinished.j2k"), frame);
+  expect_verdict({path("unfinished.j2k")}, 1, {"damaged", "of its coded data are zeros"});
+}
+
 TEST_F(Film, AListOfFramesNamesEachDifference) {
   write_reel("reel", 3);
   expect_verdict({path("reel"), "--framemd5", path("list")}, 0, {});

@@ -41,6 +41,7 @@ class ZeroSearch {
 
   /// Zeros from within the last segment to the end of its tile-part.
   [[nodiscard]] std::optional<ZeroRun> find_tail() const {
+    if (tile_.data.bodies.empty()) return std::nullopt;
     const Bytes body = tile_.data.bodies.back();
     const size_t begin = body.data() - bytes_.data(), end = begin + body.size();
     if (body.empty() || body.back() != 0) return std::nullopt;
@@ -117,15 +118,15 @@ class ZeroSearch {
 
 std::string find_zeroed_data(const TileContents& tile) {
   const ZeroSearch search(tile);
-  if (!search.has_chunks()) return "";
   if (tile.is_gathered) {
+    if (!search.has_chunks()) return "";
     const auto run =
         search.find_sector(tile.codestream.subspan(tile.chunks[tile.first_chunk].offset));
     return run ? concat(run->end - run->begin, " bytes of its coded data are zeros") : "";
   }
   std::optional<ZeroRun> run = search.find_tail();
   for (const Bytes body : tile.data.bodies) {
-    if (!run) run = search.find_sector(body);
+    if (!run && search.has_chunks()) run = search.find_sector(body);
   }
   return run ? concat(run->end - run->begin, " bytes of its coded data are zeros, from byte ",
                       run->begin)
