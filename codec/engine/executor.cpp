@@ -154,7 +154,7 @@ void Executor::work_alone(const Bundle& bundle) {
   if (!is_claimed) return;
   workers_.run_here([&] { lock = prepare(slot); });
   if (working_ == 1 && due_slots() == 1 && prepared_.front() == slot)
-    workers_.run_here([&] { run_due_batch(lock, kLoneSpin); });
+    workers_.run_here([&] { run_due_batch(lock, 1, kLoneSpin); });
   advance();
   lock.unlock();  // The slot goes after it.
 }
@@ -251,18 +251,22 @@ Executor::Lock Executor::prepare(const SlotPtr& slot) {
 void Executor::serve() {
   Lock lock(mutex_);
   for (;;) {
-    batch_due_.wait(lock, [this] { return is_stopping_ || due_slots() > 0; });
+    size_t slots = 0;
+    batch_due_.wait(lock, [&] {
+      slots = is_stopping_ ? 0 : due_slots();
+      return is_stopping_ || slots > 0;
+    });
     if (is_stopping_) return;
     --idle_threads_;
-    run_due_batch(lock, {});
+    run_due_batch(lock, slots, {});
     ++idle_threads_;
     advance();
   }
 }
 
-void Executor::run_due_batch(Lock& lock, std::chrono::microseconds spin) {
+void Executor::run_due_batch(Lock& lock, size_t slots, std::chrono::microseconds spin) {
   std::vector<Job*> jobs;
-  Batch batch = take_due_batch(jobs);
+  Batch batch = take_batch(slots, jobs);
   std::shared_ptr<Runner> runner;
   if (!idle_runners_.empty()) {
     runner = std::move(idle_runners_.back());
@@ -285,8 +289,8 @@ void Executor::run_due_batch(Lock& lock, std::chrono::microseconds spin) {
 }
 
 /// Adds to `jobs` those that have no error.
-Executor::Batch Executor::take_due_batch(std::vector<Job*>& jobs) {
-  const auto end = prepared_.begin() + static_cast<ptrdiff_t>(due_slots());
+Executor::Batch Executor::take_batch(size_t slots, std::vector<Job*>& jobs) {
+  const auto end = prepared_.begin() + static_cast<ptrdiff_t>(slots);
   Batch batch(prepared_.begin(), end);
   prepared_.erase(prepared_.begin(), end);
   for (const auto& slot : batch) {

@@ -54,7 +54,7 @@ class Executor {
 
   struct Policy {
     /// How many bundles the next batch takes; zero waits for more. Only arithmetic, since this
-    /// alone runs under the executor's lock.
+    /// alone runs under the executor's lock. It may answer the same supply differently next time.
     std::function<size_t(const Supply&)> batch_size;
     /// Whether Capacity::preparers_when_busy applies.
     bool paces_preparing = false;
@@ -101,12 +101,12 @@ class Executor {
   [[nodiscard]] size_t due_slots() const;
   void advance();
   void start_preparing(SlotPtr slot);
-  Batch take_due_batch(std::vector<Job*>& jobs);
+  Batch take_batch(size_t slots, std::vector<Job*>& jobs);
   void retry(const SlotPtr& slot);
 
   // These let go of the lock for a time.
   [[nodiscard]] Lock prepare(const SlotPtr& slot);
-  void run_due_batch(Lock& lock, std::chrono::microseconds spin);
+  void run_due_batch(Lock& lock, size_t slots, std::chrono::microseconds spin);
   [[nodiscard]] Lock conclude(std::span<const SlotPtr> slots,
                               const std::optional<Failure>& failure);
 

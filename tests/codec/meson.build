@@ -2,6 +2,7 @@ engine_tests = files(
   'engine/bulk_queue_test.cpp',
   'engine/controllers_test.cpp',
   'engine/encoder_test.cpp',
+  'engine/executor_test.cpp',
   'engine/ordered_stream_test.cpp',
   'engine/task_group_test.cpp',
 )
