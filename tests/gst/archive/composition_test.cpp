@@ -72,6 +72,21 @@ class Composition : public testing::Test {
     return *pipeline_;
   }
 
+  /// Each of its sinks is an appsink, named as the property that takes it.
+  Pipeline& open_in_playbin() {
+    pipeline_.emplace("playbin3 name=bin flags=video+audio+text+native-video+native-audio");
+    GstElement* playbin = pipeline_->bin();
+    for (const char* property : {"video-sink", "audio-sink", "text-sink"}) {
+      GstElement* sink = gst_element_factory_make_full("appsink", "name", property, "sync", FALSE,
+                                                       "wait-on-eos", FALSE, nullptr);
+      g_object_set(playbin, property, sink, nullptr);
+    }
+    g_autofree char* location = g_uri_escape_string(path().c_str(), "/", FALSE);
+    g_object_set(playbin, "uri", concat("dcp://", location, "?keys=", keys()).c_str(), nullptr);
+    start_decodebin_first(playbin);
+    return *pipeline_;
+  }
+
   std::string error_of(Pipeline& pipeline) {
     pipeline.play();
     EXPECT_EQ(pipeline.pull_all("video").size(), 0U);
@@ -286,22 +301,65 @@ TEST_F(Composition, AUriGivesBackAnyText) {
 }
 
 TEST_F(Composition, PlaybinPlaysItsUriWithSoundAndSubtitles) {
-  g_autofree char* location = g_uri_escape_string(path().c_str(), "/", FALSE);
-  Pipeline pipeline("playbin3 name=bin flags=video+audio+text+native-video+native-audio");
-  std::array<GstElement*, 3> sinks{};
-  for (size_t i = 0; const char* property : {"video-sink", "audio-sink", "text-sink"}) {
-    sinks.at(i) = gst_element_factory_make_full("appsink", "name", property, "sync", FALSE,
-                                                "wait-on-eos", FALSE, nullptr);
-    g_object_set(pipeline.bin(), property, sinks.at(i++), nullptr);
-  }
-  g_object_set(pipeline.bin(), "uri", concat("dcp://", location, "?keys=", keys()).c_str(),
-               nullptr);
-  start_decodebin_first(pipeline.bin());
+  Pipeline& pipeline = open_in_playbin();
   ASSERT_TRUE(pipeline.pause());
   pipeline.play();
   EXPECT_EQ(pictures_of(pipeline.pull_all("video-sink")), pictures_of(pictures_));
   EXPECT_EQ(joined(pipeline.pull_all("audio-sink")), sound_);
   EXPECT_EQ(pipeline.pull_all("text-sink").size(), 2U);
+}
+
+/// Asks a player for the picture and one sound track, by their places in the source's collection.
+void choose_sound(const Pipeline& pipeline, unsigned track) {
+  g_autoptr(GstIterator) sources =
+      gst_bin_iterate_all_by_element_factory_name(GST_BIN(pipeline.bin()), "compositionsrc");
+  g_auto(GValue) found = G_VALUE_INIT;
+  ASSERT_EQ(gst_iterator_next(sources, &found), GST_ITERATOR_OK);
+  const Ref<GstPad> pad(
+      gst_element_get_static_pad(GST_ELEMENT(g_value_get_object(&found)), "video"));
+  const Ref<GstEvent> event(gst_pad_get_sticky_event(pad.get(), GST_EVENT_STREAM_COLLECTION, 0));
+  g_autoptr(GstStreamCollection) streams = nullptr;
+  gst_event_parse_stream_collection(event.get(), &streams);
+  g_autoptr(GList) ids = nullptr;
+  for (const unsigned index : {0U, 1 + track}) {
+    const char* id = gst_stream_get_stream_id(gst_stream_collection_get_stream(streams, index));
+    ids = g_list_append(ids, const_cast<char*>(id));
+  }
+  EXPECT_TRUE(gst_element_send_event(pipeline.bin(), gst_event_new_select_streams(ids)));
+}
+
+TEST_F(Composition, PlaybinChangesTheSoundTrackAsItPlays) {
+  const std::string repeats = tag("RepeatCount", "300");
+  const auto sound = [&](unsigned asset) {
+    const std::string more = tag("EditRate", "48000 1") + repeats;
+    return imf_sequence("MainAudioSequence", asset,
+                        imf_resource(asset, kReelFrames * kFrameSamples, more));
+  };
+  const std::string picture =
+      imf_sequence("MainImageSequence", 10, imf_resource(10, kReelFrames, repeats));
+  write_text(path("cpl.xml"), imf_playlist_of({picture + sound(20) + sound(22)}, "25 1"));
+  Pipeline& pipeline = open_in_playbin();
+  g_autoptr(GstElement) sink = nullptr;
+  g_object_get(pipeline.bin(), "audio-sink", &sink, nullptr);
+  g_object_set(sink, "max-buffers", 1, nullptr);  // so that the film waits for the test
+  ASSERT_TRUE(pipeline.pause());
+  pipeline.play();
+  const auto is_of = [](const Output& output, unsigned track) {
+    const uint64_t frame = output.pts() / kFramePeriod % kReelFrames;
+    return output.bytes() == reel_sound(2 * track).pcm(frame * kFrameSamples, kFrameSamples);
+  };
+  for (unsigned track = 0, turn = 0; turn < 3; ++turn) {
+    for (int i = 0; i < 10; ++i) {
+      const Output output = pipeline.pull("audio-sink");
+      ASSERT_TRUE(output.buffer && is_of(output, track)) << "turn " << turn;
+    }
+    choose_sound(pipeline, 1 - track);
+    Output output = pipeline.pull("audio-sink");
+    while (output.buffer && is_of(output, track)) output = pipeline.pull("audio-sink");
+    track = 1 - track;
+    ASSERT_TRUE(output.buffer && is_of(output, track)) << "turn " << turn;
+  }
+  EXPECT_EQ(pipeline.errors(), Messages{});
 }
 
 TEST_F(Composition, APlaylistAutoplugsAsAFile) {
