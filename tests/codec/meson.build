@@ -31,6 +31,7 @@ if get_option('b_sanitize') == 'none'
       dependencies: [gtest_dep, threads_dep],
       override_options: test_options),
     args: '--gtest_repeat=3',
+    env: {'TSAN_OPTIONS': 'suppressions="@0@"'.format(meson.current_source_dir() / 'races.supp')},
     suite: 'races', timeout: 300)
 endif
 
