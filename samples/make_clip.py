@@ -22,7 +22,8 @@ Y, X = np.mgrid[:HEIGHT, :WIDTH] / HEIGHT
 
 
 def blend(picture: Floats, color: tuple[int, int, int], opacity: Floats) -> Floats:
-    return picture + (np.array(color) - picture) * np.clip(opacity, 0, 1)[..., None]
+    blended: Floats = picture + (np.array(color) - picture) * np.clip(opacity, 0, 1)[..., None]
+    return blended
 
 
 def sky(x: Floats, y: Floats, time: float) -> Floats:

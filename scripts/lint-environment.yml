@@ -7,7 +7,5 @@ dependencies:
   - clang-format=22.1
   - clang-tools=22.1
   - clang-22  # the headers that clang-tidy needs, such as stddef.h
-  - mypy
-  - python=3.14  # mypy reads only the syntax of the Python that it runs on
   - ruff
   - shellcheck

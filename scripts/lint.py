@@ -145,21 +145,12 @@ def other_checks(files: list[Path], build: Path, interpreter: Path) -> list[Chec
     cpp = [path for path in files if path.suffix in CPP_SUFFIXES]
     python = [path for path in files if path.suffix in (".py", ".pyi")]
     typed = [path for path in python if not path.name.startswith(("test_", "conftest"))]
+    mypy = interpreter.with_name("mypy")
     checks: list[tuple[Command, list[Path]]] = [
         (["clang-format", "--dry-run", "--Werror"], cpp),
         (["ruff", "format", "--diff", "--quiet", "--no-cache"], python),
         (["ruff", "check", "--quiet", "--no-cache"], python),
-        (
-            [
-                "mypy",
-                "--no-error-summary",
-                "--cache-dir",
-                build / "mypy-cache",
-                "--python-executable",
-                interpreter,
-            ],
-            typed,
-        ),
+        ([mypy, "--no-error-summary", "--cache-dir", build / "mypy-cache"], typed),
         (["shellcheck", "--external-sources"], [path for path in files if is_shell_script(path)]),
     ]
     return [Check([*command, *paths]) for command, paths in checks if paths]

@@ -12,7 +12,7 @@ def layout_of(planar: bool) -> Literal["chw", "hwc"]:
 
 def image_of(chunk: NDArray[Any], planar: bool) -> NDArray[Any]:
     """Dimensions of length 1 go, and any others beyond three are stacked as rows."""
-    image = np.atleast_2d(np.squeeze(chunk))
+    image: NDArray[Any] = np.atleast_2d(np.squeeze(chunk))
     if image.ndim <= 3:
         return image
     return image.reshape((len(image), -1, image.shape[-1]) if planar else (-1, *image.shape[-2:]))

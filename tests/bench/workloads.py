@@ -97,7 +97,8 @@ def picture(w: Workload, photo_path: Path, index: int, seed: int) -> Floats:
     padding = ((0, top + w.height), (0, left + w.width), (0, 0))
     window = np.pad(photo, padding, mode="symmetric")[top : top + w.height, left : left + w.width]
     grain = np.random.default_rng([seed, index]).standard_normal(window.shape, dtype=np.float32)
-    return window / np.float32(255) + GRAIN * grain
+    picture: NDArray[np.float32] = window / np.float32(255) + GRAIN * grain
+    return picture
 
 
 def quantize(plane: Floats, depth: int) -> Floats:
