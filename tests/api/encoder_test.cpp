@@ -118,14 +118,9 @@ TEST_P(Encoder, LargeFramesNeedNoCopyOnTheHostAndNoNewMemory) {
   const Data samples = pack(source, 1);
   const auto run = [&] { return result(encode({picture_at(samples.data(), 320, 300)}), 0); };
   EXPECT_TRUE(matches_peer(opj_decode(run()), source, true));
-  // A frame that comes before the last one's runner is idle again warms up another.
-  int allocating_frames = 0;
-  for (int frame = 0; frame < 6; ++frame) {
-    const uint64_t allocations = count("allocations");
-    run();
-    allocating_frames += count("allocations") != allocations ? 1 : 0;
-  }
-  EXPECT_LE(allocating_frames, 3);
+  const uint64_t allocations = count("allocations");
+  for (int frame = 0; frame < 6; ++frame) run();
+  EXPECT_EQ(count("allocations"), allocations);
   EXPECT_EQ(count("host-copied-bytes"), 0U);
 }
 

@@ -15,21 +15,34 @@ constexpr unsigned kCodingBatchFrames = 16, kCodingBundleFrames = 12;
 static_assert(kCodingBatchFrames * kCodingBundleFrames <= 255,
               "a grid has at most 65535 rows, and a frame at most 256 components");
 
+/// What a batch needs besides its frames. The runners share these, so there are only as many as
+/// batches have run at once, whichever runners took them.
+struct Workspace {
+  using Memory = MirroredMemory<kCodingBatchFrames>;
+
+  Memory first_records, lengths, shared_results;
+  /// Each trial and the gathering wait for the one before, so they share their records' memory.
+  Memory round_records;
+};
+
 class CodingRunner final : public DeviceRunner {
  public:
-  CodingRunner(const Resources& resources, TaskGroup& workers, std::shared_ptr<HostPool> results)
+  CodingRunner(const Resources& resources, TaskGroup& workers, std::shared_ptr<HostPool> results,
+               Recycler<Workspace>& workspaces)
       : DeviceRunner(resources, "encoding"),
         workers_(workers),
         results_(std::move(results)),
+        workspaces_(workspaces),
         classic_(resources, kCodingRunners, kCodingBatchFrames) {}
 
  private:
   void enqueue(Jobs batch) override {
+    if (!workspace_) workspace_ = workspaces_.borrow();
     AnalysisStage analysis;
     const bool decodes = gather_records(batch, analysis);
-    first_records_.reserve(records_.size(), batch.size());
-    records_.stage(first_records_.pinned());
-    uint8_t* records = first_records_.device();
+    workspace_->first_records.reserve(resources_, records_.size(), batch.size());
+    records_.stage(workspace_->first_records.pinned());
+    uint8_t* records = workspace_->first_records.device();
     stage(Stage::upload, [&](cudaStream_t stream) {
       if (records_.size() > 0) records_.send(records, stream);
       BundleMemory::send_all<CodingFrame>(batch, stream);
@@ -76,10 +89,10 @@ class CodingRunner final : public DeviceRunner {
     for (const Job* job : batch)
       lengths_bytes_ +=
           CodingFrame::of(job).coding->list().blocks.size() * sizeof(j2k::BlockLengths);
-    lengths_.reserve(lengths_bytes_, batch.size());
-    host_lengths_ = reinterpret_cast<j2k::BlockLengths*>(lengths_.pinned());
+    workspace_->lengths.reserve(resources_, lengths_bytes_, batch.size());
+    host_lengths_ = reinterpret_cast<j2k::BlockLengths*>(workspace_->lengths.pinned());
     j2k::BlockLengths* next = device_lengths_ =
-        reinterpret_cast<j2k::BlockLengths*>(lengths_.device());
+        reinterpret_cast<j2k::BlockLengths*>(workspace_->lengths.device());
     for (const Job* job : batch) {
       CodingFrame& frame = CodingFrame::of(job);
       frame.lengths = std::exchange(next, next + frame.coding->list().blocks.size());
@@ -91,10 +104,10 @@ class CodingRunner final : public DeviceRunner {
   const Entry* send_records(size_t count, const Make& make, cudaStream_t stream) {
     std::vector<Entry> entries(count);
     const Slot<Entry> slot = records_.add(entries);
-    round_records_.reserve(records_.size(), count);
-    uint8_t* device = round_records_.device();
+    workspace_->round_records.reserve(resources_, records_.size(), count);
+    uint8_t* device = workspace_->round_records.device();
     for (size_t i = 0; i < count; ++i) entries[i] = make(i, device);
-    records_.stage(round_records_.pinned());
+    records_.stage(workspace_->round_records.pinned());
     records_.send(device, stream);
     return slot.in(device);
   }
@@ -133,6 +146,7 @@ class CodingRunner final : public DeviceRunner {
     std::ranges::copy_if(batch, std::back_inserter(assembled),
                          [](const Job* job) { return !job->error; });
     if (!assembled.empty()) deliver(assembled);
+    workspace_.reset();
   }
 
   /// Returns the jobs that need another trial.
@@ -170,8 +184,9 @@ class CodingRunner final : public DeviceRunner {
     std::vector<Slot<uint8_t>> slots(jobs.size());
     for (size_t i = 0; i < jobs.size(); ++i)
       slots[i] = shared.add<uint8_t>(goes_directly(job(i)) ? 0 : job(i).result_size);
-    shared_results_.reserve(shared.size(), jobs.size());
-    uint8_t *device = shared_results_.device(), *pinned = shared_results_.pinned();
+    workspace_->shared_results.reserve(resources_, shared.size(), jobs.size());
+    uint8_t *device = workspace_->shared_results.device(),
+            *pinned = workspace_->shared_results.pinned();
     std::vector<uint8_t*> places(jobs.size());
     for (size_t i = 0; i < jobs.size(); ++i)
       places[i] = goes_directly(job(i)) ? CodingFrame::of(jobs[i]).memory() : slots[i].in(device);
@@ -222,13 +237,10 @@ class CodingRunner final : public DeviceRunner {
 
   TaskGroup& workers_;
   std::shared_ptr<HostPool> results_;
+  Recycler<Workspace>& workspaces_;
+  Recycler<Workspace>::Loan workspace_;
   BlockStage classic_;
   Upload records_;
-  /// Each trial and the gathering wait for the one before, so they share their records' memory.
-  MirroredMemory round_records_{resources_, kCodingBatchFrames};
-  MirroredMemory first_records_{resources_, kCodingBatchFrames};
-  MirroredMemory lengths_{resources_, kCodingBatchFrames};
-  MirroredMemory shared_results_{resources_, kCodingBatchFrames};
   j2k::BlockLengths *device_lengths_ = nullptr, *host_lengths_ = nullptr;
   size_t lengths_bytes_ = 0;
 };
@@ -277,11 +289,12 @@ class CodingBackend final : public DeviceBackend {
   }
 
   std::unique_ptr<Runner> open_runner(TaskGroup& workers) override {
-    return std::make_unique<CodingRunner>(resources_, workers, results_);
+    return std::make_unique<CodingRunner>(resources_, workers, results_, workspaces_);
   }
 
  private:
   std::shared_ptr<HostPool> results_ = std::make_shared<HostPool>();
+  Recycler<Workspace> workspaces_;
 };
 
 }  // namespace
