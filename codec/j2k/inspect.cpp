@@ -3,6 +3,7 @@
 
 #include "codec/base/byte_reader.hpp"
 #include "codec/j2k/j2k.hpp"
+#include "codec/j2k/packets/zeros.hpp"
 #include "codec/j2k/plan/census.hpp"
 #include "codec/j2k/plan/plan.hpp"
 #include "codec/j2k/plan/view.hpp"
@@ -76,11 +77,11 @@ bool has_eoc(Bytes codestream) {
 }
 
 bool ends_in_zeros(Bytes codestream) {
-  constexpr size_t kZeroBytes = 4096, kMarkerBytes = 2;
+  constexpr size_t kMarkerBytes = 2;
   while (!codestream.empty() && codestream.back() == 0)
     codestream = codestream.first(codestream.size() - 1);
-  if (codestream.size() < kZeroBytes + kMarkerBytes) return false;
-  return std::ranges::all_of(codestream.last(kZeroBytes + kMarkerBytes).first(kZeroBytes),
+  if (codestream.size() < kSectorBytes + kMarkerBytes) return false;
+  return std::ranges::all_of(codestream.last(kSectorBytes + kMarkerBytes).first(kSectorBytes),
                              [](uint8_t byte) { return byte == 0; });
 }
 

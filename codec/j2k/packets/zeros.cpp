@@ -8,8 +8,6 @@
 namespace cudaintra::j2k {
 namespace {
 
-/// Test patterns do give runs of zeros, but of some hundred bytes for each bit-plane of a block.
-constexpr size_t kSectorBytes = 4096;
 /// An MQ segment ends in ones, unless it was truncated.
 constexpr size_t kTailBytes = 8;
 

@@ -6,6 +6,9 @@
 
 namespace cudaintra::j2k {
 
+/// Test patterns do give runs of zeros, but of some hundred bytes for each bit-plane of a block.
+inline constexpr size_t kSectorBytes = 4096;
+
 /// What the packets of one tile have been read into.
 struct TileContents {
   const TileData& data;
