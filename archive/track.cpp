@@ -151,13 +151,23 @@ class MxfFileTrack final : public Track {
       element.is_missing = extent.size == 0;
       if (has_lost ? element.is_missing : i == 0) element.damage = frame->damage;
       element.offset = extent.offset;
-      element.is_encrypted = reader_.cipher() != nullptr;
-      if (!element.is_missing)
-        element.load = [file = file_, cipher = reader_.cipher(), extent](HostPool& pool) {
-          return in_the_clear(file->load_whole(extent, pool), cipher);
-        };
+      if (!element.is_missing) set_loaders(element, extent);
     }
     ++next_;
+  }
+
+  void set_loaders(Element& element, Extent extent) const {
+    const auto cipher = reader_.cipher();
+    element.load = [file = file_, cipher, extent](HostPool& pool) {
+      return in_the_clear(file->load_whole(extent, pool), cipher);
+    };
+    if (!cipher) return;
+    element.load_with_stored = [file = file_, cipher, extent](HostPool& pool, Blob& stored) {
+      stored = file->load_whole(extent, pool);
+      const Blob copy{pool.acquire(stored.size).data, stored.size};
+      std::ranges::copy(stored.bytes(), copy.data.get());
+      return cipher->decrypt(copy);
+    };
   }
 
   void end_track() {

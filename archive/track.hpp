@@ -118,10 +118,11 @@ struct Element {
   bool is_missing = false;
   /// The path of a file that is only this element.
   std::string file{};
-  /// Where it starts in the track's file, if the track is one.
+  /// Where it starts in the track's file, or in that of its reel.
   std::optional<uint64_t> offset{};
-  /// Otherwise `load` gives the bytes from there on as they are stored.
-  bool is_encrypted = false;
+  std::string reel_file{};
+  /// Set if it is encrypted: `load`, which also gives the bytes from there on as they are stored.
+  std::function<Blob(HostPool&, Blob& stored)> load_with_stored{};
 };
 
 class Track {

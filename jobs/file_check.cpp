@@ -50,7 +50,8 @@ std::optional<Problem> check_listing(const Inventory& inventory, const Hashes& h
 }
 
 FileFindings check_file(const Inventory& inventory, const Inventory::OtherFile& file,
-                        const std::atomic<bool>& stop, const Log& log) {
+                        std::shared_ptr<FileHashCheck> begun, const std::atomic<bool>& stop,
+                        const Log& log) {
   FileFindings findings{{{file.path, "asset"}}};
   const Hashes hashes = hashes_of(inventory, file.path);
   if (std::error_code ignored;
@@ -62,7 +63,8 @@ FileFindings check_file(const Inventory& inventory, const Inventory::OtherFile& 
   try {
     // This comes first, since it reads in order and leaves the file in the cache.
     if (!hashes.empty()) {
-      for (const std::string& cause : FileHashCheck(file.path, hashes, stop, log).finish())
+      if (!begun) begun = std::make_shared<FileHashCheck>(file.path, hashes, stop, log);
+      for (const std::string& cause : begun->finish())
         add(findings, Problem::Kind::mismatched, cause);
       findings.checksums = 1;
     }

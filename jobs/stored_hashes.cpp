@@ -106,7 +106,7 @@ void FileHashCheck::read_until(uint64_t end) {
   }
 }
 
-void FileHashCheck::add(uint64_t offset, archive::Blob part) {
+bool FileHashCheck::add(uint64_t offset, archive::Blob part) {
   pending_.push_back(thread_.submit([this, offset, bytes = std::move(part)]() mutable {
     // The task outlives its work, and must not keep the memory.
     const archive::Blob taken = std::move(bytes);
@@ -115,8 +115,13 @@ void FileHashCheck::add(uint64_t offset, archive::Blob part) {
     check_.add(taken.bytes());
     hashed_ += taken.size;
   }));
+  if (pending_.size() <= kMostPending) return false;
   // What a task failed to read is tried again by the next, and at last by `finish`.
-  for (; pending_.size() > kMostPending; pending_.pop_front()) pending_.front().wait();
+  const bool is_behind =
+      pending_.front().wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  pending_.front().wait();
+  pending_.pop_front();
+  return is_behind;
 }
 
 std::vector<std::string> FileHashCheck::finish() {

@@ -51,8 +51,9 @@ class FileHashCheck {
   FileHashCheck(const std::string& path, Hashes hashes, const std::atomic<bool>& stop,
                 const Log& log);
 
-  /// In ascending order. Blocks while too many wait.
-  void add(uint64_t offset, archive::Blob part);
+  /// A part that lies behind what is hashed is passed over. Blocks while too many wait, and then
+  /// returns true.
+  bool add(uint64_t offset, archive::Blob part);
   /// As HashCheck's. Throws std::runtime_error if the file could not be read.
   std::vector<std::string> finish();
 

@@ -12,6 +12,16 @@ namespace cudaintra::jobs {
 namespace {
 
 constexpr size_t kReadAhead = size_t{2} * archive::kReadThreads;
+/// More files at once would cost a disk its order of reading, for cores that decoding needs.
+constexpr size_t kMostReadings = 6;
+
+size_t subjects_after(size_t subject, std::span<const Share> shares) {
+  std::set<size_t> later;
+  for (const Share& share : shares) {
+    if (share.subject > subject) later.insert(share.subject);
+  }
+  return later.size();
+}
 
 }  // namespace
 
@@ -57,10 +67,11 @@ std::optional<Report::Resumption> Verifier::run(const RecordSink& sink) {
 std::optional<Report::Resumption> Verifier::run(std::span<const Share> shares,
                                                 const RecordSink& sink) {
   std::optional<Report::Resumption> resumption;
+  reels_.emplace(inventory_, shares, stop_, processor_.log());
   Threads collector("cudaintra-check");
   collector.start([&] { collect(sink); });
   try {
-    resumption = read_all(shares);
+    resumption = read_all(reels_->shares());
     while (!reading_.empty()) feed_oldest();
   } catch (...) {
     hand_over(std::nullopt);
@@ -74,72 +85,124 @@ std::optional<Report::Resumption> Verifier::run(std::span<const Share> shares,
 }
 
 std::optional<Report::Resumption> Verifier::read_all(std::span<const Share> shares) {
-  const auto& tracks = inventory_.tracks;
+  const size_t tracks = std::ranges::count_if(
+      shares, [this](const Share& share) { return share.subject < inventory_.tracks.size(); });
+  std::vector<std::future<Entries>> others(shares.size() - tracks);
+  const auto start_others = [&](bool are_reels) {
+    for (size_t turn = tracks; turn < shares.size(); ++turn) {
+      if ((reels_->of(other_of(shares[turn]).path) != nullptr) == are_reels)
+        others[turn - tracks] = checkers_.submit(
+            [this, share = shares[turn], turn] { return check_other(share, turn); });
+    }
+  };
   // Sound is hashed while the pictures are decoded.
-  std::vector<std::future<Entries>> others;
-  for (const Share& share : shares) {
-    if (share.subject >= tracks.size())
-      others.push_back(checkers_.submit([this, share] { return check_other(share.subject); }));
-  }
-  for (size_t i = 0; i < shares.size() - others.size(); ++i) {
-    if (const auto next = read_track(shares[i]))
-      return {{tracks[shares[i].subject].name, *next, shares.size() - i - 1}};
-  }
+  start_others(false);
+  if (auto resumption = read_tracks(shares, tracks)) return resumption;
+  while (!reading_.empty()) feed_oldest();
+  start_others(true);
   for (std::future<Entries>& other : others) queue_read(std::move(other));
   return std::nullopt;
 }
 
-Verifier::Entries Verifier::check_other(size_t subject) const {
-  const Inventory::OtherFile& file = inventory_.others.at(subject - inventory_.tracks.size());
-  FileFindings findings = check_file(inventory_, file, stop_, processor_.log());
+const Inventory::OtherFile& Verifier::other_of(const Share& share) const {
+  return inventory_.others.at(share.subject - inventory_.tracks.size());
+}
+
+Verifier::Entries Verifier::check_other(const Share& share, size_t turn) const {
+  const Inventory::OtherFile& file = other_of(share);
+  FileFindings findings =
+      check_file(inventory_, file, reels_->of(file.path), stop_, processor_.log());
   Entries entries(1);
-  entries[0] = Record{.subject = subject,
+  entries[0] = Record{.subject = share.subject,
                       .problems = std::move(findings.audit.problems),
                       .checksums = stop_ ? 0 : findings.checksums,
                       .undecoded_frames = findings.undecoded_frames};
+  entries[0].turn = turn;
+  entries[0].is_last = true;
   const bool is_sound = findings.audit.subject.kind == std::string_view("sound");
   if (is_sound || !entries[0].problems.empty()) entries[0].new_track = findings.audit.subject;
   return entries;
 }
 
-std::optional<uint64_t> Verifier::read_track(const Share& share) {
+std::optional<Report::Resumption> Verifier::read_tracks(std::span<const Share> shares,
+                                                        size_t tracks) {
+  std::list<Reading> readings;
+  std::shared_ptr<const archive::TrackInfo> info;
+  for (size_t turn = 0; turn < tracks || !readings.empty();) {
+    const bool wants_more =
+        std::exchange(is_hash_behind_, false) && readings.size() < kMostReadings;
+    if (turn < tracks && (readings.empty() || wants_more)) {
+      if (turn > 0 && shares[turn - 1].subject != shares[turn].subject) info.reset();
+      if (!readings.empty())
+        LOG_AT(processor_.log(), info, "input: ", readings.size() + 1,
+               " files are read side by side, since hashing holds the run back");
+      readings.push_back(open(shares[turn], turn, info));
+      ++turn;
+    }
+    for (auto each = readings.begin(); each != readings.end();)
+      each = each->is_stopped || read_next(*each) ? std::next(each) : readings.erase(each);
+    if (readings.empty() || !readings.front().is_stopped) continue;
+    const size_t subject = readings.front().closing.subject;
+    return {{inventory_.tracks[subject].name, readings.front().next_frame,
+             subjects_after(subject, shares)}};
+  }
+  return std::nullopt;
+}
+
+Verifier::Reading Verifier::open(const Share& share, size_t turn,
+                                 std::shared_ptr<const archive::TrackInfo>& info) {
   const archive::TrackSource& source = inventory_.tracks.at(share.subject);
-  Entry opening(Record{share.subject, archive::TrackInfo{source.name}}),
-      closing(Record{share.subject});
-  std::unique_ptr<archive::Track> track;
+  Entry opening(Record{share.subject, archive::TrackInfo{source.name}});
+  Reading reading{
+      .closing = Record{.subject = share.subject, .ends_track = share.ends(inventory_.range)},
+      .next_frame = std::max(inventory_.range.first, share.frames.first)};
+  opening.turn = reading.closing.turn = turn;
+  reading.closing.is_last = true;
   try {
-    closing.file_hash = start_hash(source, opening);
-    track = archive::open_stretch(source, inventory_.range, share.frames);
-    opening.new_track = track->info();
+    reading.closing.file_hash = start_hash(source, opening);
+    reading.track = archive::open_stretch(source, inventory_.range, share.frames);
+    opening.new_track = reading.track->info();
     LOG_AT(processor_.log(), info, "input: ", source.name, " is read as ", opening.new_track->kind,
            source.sequence ? ", by its name" : ", by its name and first bytes");
   } catch (const std::exception& error) {
+    reading.closing.note(error);
+  }
+  if (!info) info = std::make_shared<const archive::TrackInfo>(*opening.new_track);
+  reading.info = info;
+  if (share.starts(inventory_.range)) queue_entry(std::move(opening));
+  return reading;
+}
+
+bool Verifier::read_next(Reading& reading) {
+  Entry& closing = reading.closing;
+  std::optional<archive::Element> element;
+  try {
+    if (reading.track) element = reading.track->next();
+  } catch (const std::exception& error) {
     closing.note(error);
   }
-  const auto info = std::make_shared<const archive::TrackInfo>(*opening.new_track);
-  if (share.starts(inventory_.range)) queue_entry(std::move(opening));
-  for (uint64_t next = inventory_.range.first; track;) {
-    std::optional<archive::Element> element;
-    try {
-      element = track->next();
-    } catch (const std::exception& error) {
-      closing.note(error);
-    }
-    if (!element) break;
-    // Both eyes of a frame are done, or neither.
-    if (stop_ && element->frames && element->frames->first >= next) return next;
-    if (element->frames) next = element->frames->last + 1;
-    queue_read(
-        readers_.submit([this, info, share, hash = closing.file_hash, found = std::move(*element)] {
-          Entries entries = read_element(found, *info);
-          entries[0].file_hash = hash;
-          for (Entry& entry : entries) entry.subject = share.subject;
-          return entries;
-        }));
+  if (!element) {
+    closing.ends_track = closing.ends_track || !closing.problems.empty();
+    queue_entry(std::move(closing));
+    return false;
   }
-  closing.ends_track = share.ends(inventory_.range) || !closing.problems.empty();
-  queue_entry(std::move(closing));
-  return std::nullopt;
+  // Both eyes of a frame are done, or neither.
+  reading.is_stopped = stop_ && element->frames && element->frames->first >= reading.next_frame;
+  if (reading.is_stopped) return true;
+  if (element->frames) reading.next_frame = element->frames->last + 1;
+  auto hash = closing.file_hash ? closing.file_hash : reels_->of(element->reel_file);
+  queue_read(
+      readers_.submit([this, info = reading.info, subject = closing.subject, turn = closing.turn,
+                       hash = std::move(hash), found = std::move(*element)] {
+        Entries entries = read_element(found, *info, hash != nullptr);
+        entries[0].file_hash = hash;
+        for (Entry& entry : entries) {
+          entry.subject = subject;
+          entry.turn = turn;
+        }
+        return entries;
+      }));
+  return true;
 }
 
 std::shared_ptr<FileHashCheck> Verifier::start_hash(const archive::TrackSource& source,
@@ -163,7 +226,7 @@ void Verifier::check_own_hashes(const std::string& path, Bytes bytes, Entry& ent
 }
 
 Verifier::Entries Verifier::read_element(const archive::Element& element,
-                                         const archive::TrackInfo& track) const {
+                                         const archive::TrackInfo& track, bool keeps_stored) const {
   Entries entries(1);
   entries[0] = Record{.frames = element.frames, .label = element.label};
   if (!element.damage.empty()) {
@@ -173,8 +236,13 @@ Verifier::Entries Verifier::read_element(const archive::Element& element,
   if (!element.load) return entries;
 
   const auto blob = std::make_shared<archive::Blob>();
+  archive::Blob stored;
   try {
-    *blob = element.load(processor_.memory());
+    if (keeps_stored && element.load_with_stored) {
+      *blob = element.load_with_stored(processor_.memory(), stored);
+    } else {
+      stored = *blob = element.load(processor_.memory());
+    }
     if (!element.file.empty()) check_own_hashes(element.file, blob->bytes(), entries[0]);
   } catch (const std::runtime_error& error) {
     entries[0].note(Problem::Kind::unreadable, error.what());
@@ -183,9 +251,7 @@ Verifier::Entries Verifier::read_element(const archive::Element& element,
     entries[0].note(error);
     return entries;
   }
-  // What was decrypted is read again for the hash, while it is still cached.
-  if (element.offset)
-    entries[0].part.emplace(*element.offset, element.is_encrypted ? archive::Blob() : *blob);
+  if (keeps_stored && element.offset) entries[0].part.emplace(*element.offset, std::move(stored));
   if (!blob->damage.empty()) entries[0].note(Problem::Kind::damaged, blob->damage);
   if (blob->damage.empty() || blob->size > 0) add_codestreams(blob, element, track, entries);
   return entries;
@@ -291,8 +357,9 @@ void Verifier::feed(Entry& entry) {
   entry.stream = stream.get();
 }
 
-void Verifier::feed_hash(Entry& entry) const try {
-  if (entry.part) entry.file_hash->add(entry.part->first, entry.part->second);
+void Verifier::feed_hash(Entry& entry) try {
+  if (entry.part)
+    is_hash_behind_ |= entry.file_hash->add(entry.part->first, std::move(entry.part->second));
   if (!entry.ends_track) return;
   for (const std::string& cause : entry.file_hash->finish())
     entry.note(Problem::Kind::mismatched, cause);
@@ -337,12 +404,13 @@ void Verifier::collect(const RecordSink& sink) noexcept {
   const size_t most_hashing = needs_checksums_ ? size_t{2} * available_cores() : 0;
   std::deque<Entry> hashing;
   try {
+    Turns turns(sink);
     while (std::optional<Entry> entry = take_entry()) {
       if (entry->job) await_pixels(*entry);
       hashing.push_back(std::move(*entry));
-      for (; hashing.size() > most_hashing; hashing.pop_front()) conclude(hashing.front(), sink);
+      for (; hashing.size() > most_hashing; hashing.pop_front()) conclude(hashing.front(), turns);
     }
-    for (Entry& entry : hashing) conclude(entry, sink);
+    for (Entry& entry : hashing) conclude(entry, turns);
   } catch (...) {
     const std::lock_guard lock(mutex_);
     failure_ = std::current_exception();
@@ -363,7 +431,7 @@ void Verifier::await_pixels(Entry& entry) {
   }
 }
 
-void Verifier::conclude(Entry& entry, const RecordSink& sink) {
+void Verifier::conclude(Entry& entry, Turns& turns) {
   try {
     if (entry.hashing.valid()) entry.checksum = entry.hashing.get();
   } catch (const std::bad_alloc& error) {
@@ -372,7 +440,7 @@ void Verifier::conclude(Entry& entry, const RecordSink& sink) {
   // Each window would tell of a header that is damaged.
   if (entry.continues && has_bad_window_) return;
   has_bad_window_ = !entry.problems.empty();
-  sink(std::move(static_cast<Record&>(entry)));
+  turns.add(entry.turn, std::move(static_cast<Record&>(entry)), entry.is_last);
 }
 
 }  // namespace cudaintra::jobs

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <deque>
 #include <future>
+#include <list>
 #include <map>
 #include <mutex>
 
@@ -10,12 +11,15 @@
 #include "jobs/file_check.hpp"
 #include "jobs/processor.hpp"
 #include "jobs/record.hpp"
+#include "jobs/reel_hashes.hpp"
+#include "jobs/turns.hpp"
 
 namespace cudaintra::jobs {
 
 /// Decodes tracks without a pause between them. A pool reads ahead, the caller's thread feeds the
 /// ordered streams, and another takes the frames in order, has a second pool hash them, and hands
-/// on their records.
+/// on their records. A file is hashed on one core, so while that is what holds the run back, the
+/// next tracks are read beside it.
 class Verifier {
  public:
   /// Once `stop` is set, a run ends with the frames that it has begun.
@@ -43,21 +47,39 @@ class Verifier {
     std::optional<std::pair<uint64_t, archive::Blob>> part;
     /// It is a later window of the codestream of the entry before.
     bool continues = false;
+    /// The index of its share, and whether it is that one's last.
+    size_t turn = 0;
+    bool is_last = false;
+  };
+
+  /// A share of a track, while it is read.
+  struct Reading {
+    /// Null if it cannot be opened.
+    std::unique_ptr<archive::Track> track{};
+    std::shared_ptr<const archive::TrackInfo> info{};
+    Entry closing;
+    uint64_t next_frame = 0;
+    bool is_stopped = false;
   };
 
   using Entries = std::vector<Entry>;
 
   std::optional<Report::Resumption> read_all(std::span<const Share> shares);
-  [[nodiscard]] Entries check_other(size_t subject) const;
-  /// Returns the next frame, if it was stopped.
-  std::optional<uint64_t> read_track(const Share& share);
+  [[nodiscard]] const Inventory::OtherFile& other_of(const Share& share) const;
+  [[nodiscard]] Entries check_other(const Share& share, size_t turn) const;
+  /// `tracks` come first among `shares`.
+  std::optional<Report::Resumption> read_tracks(std::span<const Share> shares, size_t tracks);
+  /// `info` is null, or that of the track's earlier share. It is set to the track's.
+  Reading open(const Share& share, size_t turn, std::shared_ptr<const archive::TrackInfo>& info);
+  /// Queues the next element. False if it has queued the closing instead.
+  bool read_next(Reading& reading);
   std::shared_ptr<FileHashCheck> start_hash(const archive::TrackSource& source,
                                             Entry& opening) const;
   void check_own_hashes(const std::string& path, Bytes bytes, Entry& entry) const;
   void add_codestreams(const std::shared_ptr<archive::Blob>& blob, const archive::Element& element,
                        const archive::TrackInfo& track, Entries& entries) const;
   [[nodiscard]] Entries read_element(const archive::Element& element,
-                                     const archive::TrackInfo& track) const;
+                                     const archive::TrackInfo& track, bool keeps_stored) const;
   /// For the last entry's codestream. A large one adds entries.
   void prepare(const archive::TrackInfo& track, Entries& entries) const;
   void prepare_output(FrameJob& job, ImageInfo image, const archive::TrackInfo& track) const;
@@ -65,7 +87,7 @@ class Verifier {
   void queue_read(std::future<Entries> read);
   void feed_oldest();
   void feed(Entry& entry);
-  void feed_hash(Entry& entry) const;
+  void feed_hash(Entry& entry);
   const Processor::Stream& stream_of(const Codec& codec);
   void rethrow_failure();
   void hand_over(std::optional<Entry> entry);
@@ -73,7 +95,7 @@ class Verifier {
   void collect(const RecordSink& sink) noexcept;
   std::optional<Entry> take_entry();
   void await_pixels(Entry& entry);
-  void conclude(Entry& entry, const RecordSink& sink);
+  void conclude(Entry& entry, Turns& turns);
 
   Processor& processor_;
   const Inventory& inventory_;
@@ -81,6 +103,9 @@ class Verifier {
   bool needs_checksums_;
   /// The collecting thread's: whether a window of the current codestream has had a problem.
   bool has_bad_window_ = false;
+  /// The feeding thread's: whether it has waited for a hash since it last opened a track.
+  bool is_hash_behind_ = false;
+  std::optional<ReelHashes> reels_;
 
   std::mutex mutex_;
   std::condition_variable handed_over_;

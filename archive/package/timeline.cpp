@@ -43,6 +43,18 @@ class Timeline final : public Track {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::vector<FirstUse> first_uses() const {
+    std::vector<FirstUse> uses;
+    std::set<Uuid> seen;
+    uint64_t frame = 0;
+    for (const Resource& resource : resources()) {
+      if (resource.length() > 0 && seen.insert(resource.asset).second)
+        uses.push_back({frame, package_.locate(resource.asset).path});
+      frame += resource.length();
+    }
+    return uses;
+  }
+
  private:
   [[nodiscard]] const std::vector<Resource>& resources() const {
     return composition_.picture().resources;
@@ -90,7 +102,7 @@ class Timeline final : public Track {
   Element placed(Element element) {
     element.label = element.label.empty() ? reel_name() : concat(reel_name(), ", ", element.label);
     element.file.clear();
-    element.offset.reset();
+    element.reel_file = file_.name;
     if (auto& frames = element.frames) {
       frames = {frames->first + shift_, frames->last + shift_};
       next_frame_ = frames->last + 1;
@@ -123,6 +135,10 @@ class Timeline final : public Track {
 
 std::unique_ptr<Track> open_timeline(const TrackSource& source, FrameRange range) {
   return std::make_unique<Timeline>(source, range);
+}
+
+std::vector<FirstUse> first_uses(const TrackSource& source) {
+  return Timeline(source, {}).first_uses();
 }
 
 }  // namespace cudaintra::archive

@@ -17,6 +17,7 @@ from pathlib import Path
 FILM_FRAMES = {"dcp-2k": 12000, "archive-hd": 6000, "scan-4k": 640}
 FILM_BYTES = 15e9
 CHECKED_FRAMES = 2
+REELS = 3
 CORES = len(os.sched_getaffinity(0))
 
 
@@ -47,28 +48,42 @@ def write_film(folder: Path, frames: list[Path], length: int) -> Path:
     return folder
 
 
-def write_package(film: Path) -> float:
-    """Wraps film.mxf in a package with its hash. Returns the seconds that SHA-1 alone took."""
-    (film / "package").mkdir()
-    os.link(film / "film.mxf", film / "package/film.mxf")
-    with (film / "film.mxf").open("rb") as file:
-        # A package's UMID, under its tag and length, ends in the asset's id.
-        asset = uuid.UUID(bytes=file.read(1 << 16).partition(b"\x44\x01\x00\x20")[2][16:32]).urn
-        file.seek(0)
-        start = time.perf_counter()
-        digest = hashlib.file_digest(file, "sha1").digest()
-        seconds = time.perf_counter() - start
-    assets = "".join(
-        f"<Asset><Id>{name}</Id><ChunkList><Chunk><Path>{path}</Path></Chunk></ChunkList></Asset>"
-        for name, path in [(asset, "film.mxf"), (uuid.UUID(int=1).urn, "pkl.xml")]
+def sha1_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return base64.b64encode(hashlib.file_digest(file, "sha1").digest()).decode()
+
+
+def asset_id(path: Path) -> str:
+    """A package's UMID, under its tag and length, ends in it."""
+    with path.open("rb") as file:
+        return uuid.UUID(bytes=file.read(1 << 16).partition(b"\x44\x01\x00\x20")[2][16:32]).urn
+
+
+def write_package(film: Path, frames: list[Path], reel_length: int) -> float:
+    """Returns the seconds that SHA-1 alone took, on a core for each reel."""
+    package = film / "package"
+    package.mkdir()
+    reels = [package / f"{number}.mxf" for number in range(REELS)]
+    for reel in reels:
+        (write_film(film / reel.stem, frames, reel_length) / "film.mxf").rename(reel)
+    start = time.perf_counter()
+    with ThreadPoolExecutor(REELS) as pool:
+        hashes = list(pool.map(sha1_of, reels))
+    seconds = time.perf_counter() - start
+    ids = [asset_id(reel) for reel in reels]
+    names = {uuid.UUID(int=1).urn: "pkl.xml"} | {
+        asset: reel.name for asset, reel in zip(ids, reels, strict=True)
+    }
+    mapped = "".join(
+        f"<Asset><Id>{asset}</Id><ChunkList><Chunk><Path>{name}</Path></Chunk></ChunkList></Asset>"
+        for asset, name in names.items()
     )
-    (film / "package/ASSETMAP.xml").write_text(
-        f"<AssetMap><AssetList>{assets}</AssetList></AssetMap>"
+    listed = "".join(
+        f"<Asset><Id>{asset}</Id><Hash>{value}</Hash></Asset>"
+        for asset, value in zip(ids, hashes, strict=True)
     )
-    (film / "package/pkl.xml").write_text(
-        f"<PackingList><AssetList><Asset><Id>{asset}</Id>"
-        f"<Hash>{base64.b64encode(digest).decode()}</Hash></Asset></AssetList></PackingList>"
-    )
+    (package / "ASSETMAP.xml").write_text(f"<AssetMap><AssetList>{mapped}</AssetList></AssetMap>")
+    (package / "pkl.xml").write_text(f"<PackingList><AssetList>{listed}</AssetList></PackingList>")
     return seconds
 
 
@@ -136,10 +151,13 @@ class FilmTimer:
             film = write_film(Path(folder, "whole"), frames, length)
             still = write_film(Path(folder, "one"), frames, 1)
             os.sync()
-            rates = {}
+            rates, counts = {}, dict.fromkeys(commands, length - 1)
             if with_md5:
-                write_package(still)
-                rates["sha1"] = length / write_package(film)
+                # Half as long as the film, since SHA-1 is slow.
+                reel_length = max(length // (2 * REELS), 2)
+                write_package(still, frames, 1)
+                rates["sha1"] = REELS * reel_length / write_package(film, frames, reel_length)
+                counts["verify_package"] = REELS * (reel_length - 1)
             for source in sources.values():
                 self.check_pixels(film, source)
 
@@ -147,6 +165,6 @@ class FilmTimer:
                 return statistics.median(run(command, place) for _ in range(self.runs))
 
             return rates | {
-                name: (length - 1) / max(seconds(command, film) - seconds(command, still), 1e-3)
+                name: counts[name] / max(seconds(command, film) - seconds(command, still), 1e-3)
                 for name, command in commands.items()
             }

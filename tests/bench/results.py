@@ -139,8 +139,8 @@ def film_cells(row: Row) -> dict[str, str]:
         "With `--framemd5`": figure(row.films, "framemd5"),
         "MD5 alone": figure(row.films, "md5"),
         "Share": f"{rates['framemd5'] / rates['md5']:.0%}" if "md5" in rates else "",
-        "A package with its hash": figure(row.films, "verify_package"),
-        "SHA-1 on one core": figure(row.films, "sha1"),
+        "Three reels with their hashes": figure(row.films, "verify_package"),
+        "SHA-1 on a core for each": figure(row.films, "sha1"),
         "Share of the slower of that and MXF": (
             f"{rates['verify_package'] / min(rates['sha1'], rates['verify_mxf']):.0%}"
             if "sha1" in rates
