@@ -144,16 +144,20 @@ class FilmTimer:
             f"play_{name}": self.play(source, sink, self.on_gpu) for name, source in sources.items()
         }
         commands |= {"verify_mxf": self.verify("film.mxf"), "verify_folder": self.verify("frames")}
+        counts = dict.fromkeys(commands, length - 1)
         if with_md5:
-            commands["framemd5"] = self.verify("--framemd5 sums film.mxf")
+            # Hashing is slow, so it gets a quarter of the film.
+            counts["framemd5"] = max(length // 4, 1)
+            commands["framemd5"] = self.verify(
+                f"--framemd5 sums --frames 0-{counts['framemd5']} film.mxf"
+            )
             commands["verify_package"] = self.verify("--strict package")
         with tempfile.TemporaryDirectory(dir=scratch) as folder:
             film = write_film(Path(folder, "whole"), frames, length)
             still = write_film(Path(folder, "one"), frames, 1)
             os.sync()
-            rates, counts = {}, dict.fromkeys(commands, length - 1)
+            rates = {}
             if with_md5:
-                # Half as long as the film, since SHA-1 is slow.
                 reel_length = max(length // (2 * REELS), 2)
                 write_package(still, frames, 1)
                 rates["sha1"] = REELS * reel_length / write_package(film, frames, reel_length)
