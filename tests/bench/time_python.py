@@ -78,24 +78,26 @@ def tiles(args: argparse.Namespace) -> Table:
 
     def compare(paths: list[Path]) -> dict[str, float]:
         files = [path.read_bytes() for path in paths]
-        decoder, peer, rounds = cudaintra.Decoder(0), nvimgcodec.Decoder(), 16
+        decoder, peer = cudaintra.Decoder(0), nvimgcodec.Decoder()
+        # For steps of about the same length.
+        rounds = {"cudaintra": 64, "nvImageCodec": 4}
 
         def ours() -> Any:
-            for batch in decoder.batches([files] * rounds, layout="chw"):
+            for batch in decoder.batches([files] * rounds["cudaintra"], layout="chw"):
                 tensor = torch.from_dlpack(batch.stack())
             torch.cuda.synchronize()
             return tensor[0].permute(1, 2, 0)
 
         def theirs() -> Any:
             # It is not asked to make tensors of them all, or to stack them.
-            for _ in range(rounds):
+            for _ in range(rounds["nvImageCodec"]):
                 images = peer.decode(files)
             torch.cuda.synchronize()
             return torch.as_tensor(images[0], device="cuda")
 
         assert torch.equal(ours(), theirs())
-        times = seconds_each({"cudaintra": ours, "nvImageCodec": theirs}, args.seconds)
-        rates = {name: rounds * len(files) / each for name, each in times.items()}
+        times = seconds_each({"cudaintra": ours, "nvImageCodec": theirs}, args.seconds, runs=5)
+        rates = {name: rounds[name] * len(files) / each for name, each in times.items()}
         return {"libcudaintra": library_rate(paths, args.seconds)} | rates
 
     return {
