@@ -78,27 +78,35 @@ def tiles(args: argparse.Namespace) -> Table:
 
     def compare(paths: list[Path]) -> dict[str, float]:
         files = [path.read_bytes() for path in paths]
-        decoder, peer = cudaintra.Decoder(0), nvimgcodec.Decoder()
-        # For steps of about the same length.
-        rounds = {"cudaintra": 64, "nvImageCodec": 4}
+        decoder, rounds = cudaintra.Decoder(0), 64
 
         def ours() -> Any:
-            for batch in decoder.batches([files] * rounds["cudaintra"], layout="chw"):
+            for batch in decoder.batches([files] * rounds, layout="chw"):
                 tensor = torch.from_dlpack(batch.stack())
             torch.cuda.synchronize()
             return tensor[0].permute(1, 2, 0)
 
-        def theirs() -> Any:
-            # It is not asked to make tensors of them all, or to stack them.
-            for _ in range(rounds["nvImageCodec"]):
-                images = peer.decode(files)
-            torch.cuda.synchronize()
-            return torch.as_tensor(images[0], device="cuda")
+        def peer_rate(threads: int) -> float:
+            peer = nvimgcodec.Decoder(max_num_cpu_threads=threads)
 
-        assert torch.equal(ours(), theirs())
-        times = seconds_each({"cudaintra": ours, "nvImageCodec": theirs}, args.seconds, runs=5)
-        rates = {name: rounds[name] * len(files) / each for name, each in times.items()}
-        return {"libcudaintra": library_rate(paths, args.seconds)} | rates
+            def theirs() -> Any:
+                # It is not asked to make tensors of them all, or to stack them.
+                images = peer.decode(files)
+                torch.cuda.synchronize()
+                return torch.as_tensor(images[0], device="cuda")
+
+            assert torch.equal(expected, theirs())
+            rate = len(files) / seconds_each({"": theirs}, args.seconds, runs=3)[""]
+            print(f"  nvImageCodec on {threads} threads: {rate:.0f}", file=sys.stderr)
+            return rate
+
+        expected = ours().clone()
+        rates = {
+            "libcudaintra": library_rate(paths, args.seconds),
+            "cudaintra": rounds * len(files) / seconds_each({"": ours}, 3 * args.seconds, 3)[""],
+        }
+        print(f"  {rates}", file=sys.stderr)
+        return rates | {"nvImageCodec": max(map(peer_rate, (8, 16, 32)))}
 
     return {
         name: compare(files_of(name, WORKLOADS[name].frames))
