@@ -10,6 +10,7 @@ picture_deps = [
 jobs_lib = static_library('jobs',
   'digest.cpp',
   'division.cpp',
+  'entry_loader.cpp',
   'extractor.cpp',
   'file_check.cpp',
   'files.cpp',

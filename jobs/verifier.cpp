@@ -2,11 +2,7 @@
 
 #include "archive/stretch.hpp"
 #include "codec/codecs.hpp"
-#include "codec/engine/decode_job.hpp"
 #include "codec/engine/host.hpp"
-#include "codec/pixels/output_route.hpp"
-#include "jobs/digest.hpp"
-#include "jobs/windows.hpp"
 
 namespace cudaintra::jobs {
 namespace {
@@ -25,37 +21,12 @@ size_t subjects_after(size_t subject, std::span<const Share> shares) {
 
 }  // namespace
 
-struct Verifier::FrameJob : DecodeJob {
-  std::shared_ptr<archive::Blob> element;
-  HostPool::Block memory;
-  /// The planes, end to end.
-  std::span<uint8_t> pixels;
-
-  void allocate(HostPool& pool) {
-    memory = pool.acquire(output_bytes(*output));
-    pixels = {memory.data.get(), output_bytes(*output)};
-    destination.is_pinned = memory.is_pinned;
-    uint8_t* next = pixels.data();
-    for (size_t plane = 0; plane < plane_count(*output); ++plane) {
-      const PlaneSize size = plane_size(*output, plane);
-      destination.planes.push_back({next, size.row_bytes});
-      next += size.row_bytes * size.rows;
-    }
-  }
-
-  Checksum checksum() {
-    const Codec& codec = codec_of(input);
-    if (codec.raw_pixels == nullptr) return ffmpeg_checksum(*output, pixels);
-    const std::vector<uint8_t> raw = codec.raw_pixels(*this);
-    return {raw.size(), md5(raw)};
-  }
-};
-
 Verifier::Verifier(Processor& processor, const Inventory& inventory, const std::atomic<bool>& stop)
     : processor_(processor),
       inventory_(inventory),
       stop_(stop),
       needs_checksums_(inventory.needs_checksums()),
+      loader_(inventory, processor.memory()),
       readers_(archive::kReadThreads, processor.log()),
       hashers_(available_cores(), processor.log()),
       checkers_(archive::kReadThreads, processor.log()) {}
@@ -90,9 +61,10 @@ std::optional<Report::Resumption> Verifier::read_all(std::span<const Share> shar
   std::vector<std::future<Entries>> others(shares.size() - tracks);
   const auto start_others = [&](bool are_reels) {
     for (size_t turn = tracks; turn < shares.size(); ++turn) {
-      if ((reels_->of(other_of(shares[turn]).path) != nullptr) == are_reels)
-        others[turn - tracks] = checkers_.submit(
-            [this, share = shares[turn], turn] { return check_other(share, turn); });
+      const auto begun = reels_->of(other_of(shares[turn]).path);
+      if ((begun != nullptr) != are_reels) continue;
+      others[turn - tracks] = checkers_.submit(
+          [this, share = shares[turn], turn, begun] { return check_other(share, turn, begun); });
     }
   };
   // Sound is hashed while the pictures are decoded.
@@ -108,10 +80,10 @@ const Inventory::OtherFile& Verifier::other_of(const Share& share) const {
   return inventory_.others.at(share.subject - inventory_.tracks.size());
 }
 
-Verifier::Entries Verifier::check_other(const Share& share, size_t turn) const {
-  const Inventory::OtherFile& file = other_of(share);
+Verifier::Entries Verifier::check_other(const Share& share, size_t turn,
+                                        std::shared_ptr<FileHashCheck> begun) const {
   FileFindings findings =
-      check_file(inventory_, file, reels_->of(file.path), stop_, processor_.log());
+      check_file(inventory_, other_of(share), std::move(begun), stop_, processor_.log());
   Entries entries(1);
   entries[0] = Record{.subject = share.subject,
                       .problems = std::move(findings.audit.problems),
@@ -194,7 +166,7 @@ bool Verifier::read_next(Reading& reading) {
   queue_read(
       readers_.submit([this, info = reading.info, subject = closing.subject, turn = closing.turn,
                        hash = std::move(hash), found = std::move(*element)] {
-        Entries entries = read_element(found, *info, hash != nullptr);
+        Entries entries = loader_.load(found, *info, hash != nullptr);
         entries[0].file_hash = hash;
         for (Entry& entry : entries) {
           entry.subject = subject;
@@ -213,111 +185,6 @@ std::shared_ptr<FileHashCheck> Verifier::start_hash(const archive::TrackSource& 
   return hashes.empty()
              ? nullptr
              : std::make_shared<FileHashCheck>(source.name, hashes, stop_, processor_.log());
-}
-
-void Verifier::check_own_hashes(const std::string& path, Bytes bytes, Entry& entry) const {
-  const Hashes hashes = hashes_of(inventory_, path);
-  if (const auto extra = check_listing(inventory_, hashes)) entry.note(extra->kind, extra->cause);
-  if (hashes.empty()) return;
-  HashCheck check(hashes);
-  check.add(bytes);
-  for (const std::string& cause : check.finish()) entry.note(Problem::Kind::mismatched, cause);
-  entry.checksums = 1;
-}
-
-Verifier::Entries Verifier::read_element(const archive::Element& element,
-                                         const archive::TrackInfo& track, bool keeps_stored) const {
-  Entries entries(1);
-  entries[0] = Record{.frames = element.frames, .label = element.label};
-  if (!element.damage.empty()) {
-    entries[0].note(element.is_missing ? Problem::Kind::missing : Problem::Kind::damaged,
-                    element.damage);
-  }
-  if (!element.load) return entries;
-
-  const auto blob = std::make_shared<archive::Blob>();
-  archive::Blob stored;
-  try {
-    if (keeps_stored && element.load_with_stored) {
-      *blob = element.load_with_stored(processor_.memory(), stored);
-    } else {
-      stored = *blob = element.load(processor_.memory());
-    }
-    if (!element.file.empty()) check_own_hashes(element.file, blob->bytes(), entries[0]);
-  } catch (const std::runtime_error& error) {
-    entries[0].note(Problem::Kind::unreadable, error.what());
-    return entries;
-  } catch (const std::bad_alloc& error) {
-    entries[0].note(error);
-    return entries;
-  }
-  if (keeps_stored && element.offset) entries[0].part.emplace(*element.offset, std::move(stored));
-  if (!blob->damage.empty()) entries[0].note(Problem::Kind::damaged, blob->damage);
-  if (blob->damage.empty() || blob->size > 0) add_codestreams(blob, element, track, entries);
-  return entries;
-}
-
-void Verifier::add_codestreams(const std::shared_ptr<archive::Blob>& blob,
-                               const archive::Element& element, const archive::TrackInfo& track,
-                               Entries& entries) const {
-  const std::vector<Bytes> codestreams = archive::codestreams_in(*blob);
-  if (codestreams.size() < track.codestreams_per_element) {
-    entries[0].note(Problem::Kind::damaged, "it holds only one of its two fields");
-  }
-  const size_t count = std::max<size_t>(codestreams.size(), track.codestreams_per_element);
-  for (size_t i = 0; i < codestreams.size(); ++i) {
-    if (i > 0) {
-      entries.emplace_back(Record{.frames = element.frames,
-                                  .label = element.label.empty() ? "second field" : element.label});
-    }
-    Entry& entry = entries.back();
-    entry.position =
-        (element.frames->first * track.elements_per_frame + element.index_in_frame) * count + i;
-    entry.job = std::make_shared<FrameJob>();
-    entry.job->element = blob;
-    entry.job->input = codestreams[i];
-    entry.bytes = codestreams[i].size();
-    prepare(track, entries);
-  }
-}
-
-void Verifier::prepare(const archive::TrackInfo& track, Entries& entries) const try {
-  const std::shared_ptr<FrameJob> first = entries.back().job;
-  const Bytes input = first->input;
-  first->options = {.max_pixels = inventory_.max_pixels, .reads_all_bytes = true};
-  // A checksum is of all the pixels in their order.
-  const std::vector<Region> windows =
-      needs_checksums_ ? std::vector<Region>() : windows_of(input, inventory_.max_pixels);
-  if (!windows.empty()) first->options.region = windows.front();
-  ImageInfo image = inspect_frame(input, first->options);
-  entries.back().traits = traits_of(input, first->options, image, track, inventory_.delivery);
-  prepare_output(*first, std::move(image), track);
-  for (size_t i = 1; i < windows.size(); ++i) {
-    Entry& entry = entries.emplace_back(
-        Record{.frames = entries.back().frames, .label = entries.back().label});
-    entry.continues = true;
-    entry.job = std::make_shared<FrameJob>();
-    entry.job->element = first->element;
-    entry.job->input = input;
-    entry.job->options = first->options;
-    entry.job->options.region = windows[i];
-    prepare_output(*entry.job, codec_of(input).inspect(input, entry.job->options).image, track);
-  }
-} catch (const std::exception& error) {
-  entries.back().note(error);
-  entries.back().job.reset();
-}
-
-void Verifier::prepare_output(FrameJob& job, ImageInfo image,
-                              const archive::TrackInfo& track) const {
-  auto output = std::make_shared<OutputSpec>();
-  output->image = std::move(image);
-  // A codec's own pixel layout is made from whole words.
-  if (!needs_checksums_ || codec_of(job.input).raw_pixels == nullptr) {
-    output->layout = ffmpeg_layout(output->image, track.color.space == ColorSpace::yuv);
-  }
-  if (!needs_checksums_) output->layout.interleaved = false;
-  job.output = std::move(output);
 }
 
 void Verifier::queue_entry(Entry entry) {

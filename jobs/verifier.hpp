@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "archive/thread_pool.hpp"
+#include "jobs/entry_loader.hpp"
 #include "jobs/file_check.hpp"
 #include "jobs/processor.hpp"
 #include "jobs/record.hpp"
@@ -32,25 +33,8 @@ class Verifier {
   std::optional<Report::Resumption> run(const RecordSink& sink);
 
  private:
-  struct FrameJob;
-
-  /// A record on its way.
-  struct Entry : Record {
-    Entry(Record record = {}) : Record(std::move(record)) {}  // NOLINT(*-explicit-*)
-
-    std::shared_ptr<FrameJob> job;
-    /// Set once the job is pushed.
-    OrderedStream* stream = nullptr;
-    std::future<Checksum> hashing;
-    /// The hashes of the track's file, and what this entry has read of that.
-    std::shared_ptr<FileHashCheck> file_hash;
-    std::optional<std::pair<uint64_t, archive::Blob>> part;
-    /// It is a later window of the codestream of the entry before.
-    bool continues = false;
-    /// The index of its share, and whether it is that one's last.
-    size_t turn = 0;
-    bool is_last = false;
-  };
+  using Entry = VerifyEntry;
+  using Entries = std::vector<Entry>;
 
   /// A share of a track, while it is read.
   struct Reading {
@@ -62,11 +46,10 @@ class Verifier {
     bool is_stopped = false;
   };
 
-  using Entries = std::vector<Entry>;
-
   std::optional<Report::Resumption> read_all(std::span<const Share> shares);
   [[nodiscard]] const Inventory::OtherFile& other_of(const Share& share) const;
-  [[nodiscard]] Entries check_other(const Share& share, size_t turn) const;
+  [[nodiscard]] Entries check_other(const Share& share, size_t turn,
+                                    std::shared_ptr<FileHashCheck> begun) const;
   /// `tracks` come first among `shares`.
   std::optional<Report::Resumption> read_tracks(std::span<const Share> shares, size_t tracks);
   /// `info` is null, or that of the track's earlier share. It is set to the track's.
@@ -75,14 +58,6 @@ class Verifier {
   bool read_next(Reading& reading);
   std::shared_ptr<FileHashCheck> start_hash(const archive::TrackSource& source,
                                             Entry& opening) const;
-  void check_own_hashes(const std::string& path, Bytes bytes, Entry& entry) const;
-  void add_codestreams(const std::shared_ptr<archive::Blob>& blob, const archive::Element& element,
-                       const archive::TrackInfo& track, Entries& entries) const;
-  [[nodiscard]] Entries read_element(const archive::Element& element,
-                                     const archive::TrackInfo& track, bool keeps_stored) const;
-  /// For the last entry's codestream. A large one adds entries.
-  void prepare(const archive::TrackInfo& track, Entries& entries) const;
-  void prepare_output(FrameJob& job, ImageInfo image, const archive::TrackInfo& track) const;
   void queue_entry(Entry entry);
   void queue_read(std::future<Entries> read);
   void feed_oldest();
@@ -101,6 +76,7 @@ class Verifier {
   const Inventory& inventory_;
   const std::atomic<bool>& stop_;
   bool needs_checksums_;
+  EntryLoader loader_;
   /// The collecting thread's: whether a window of the current codestream has had a problem.
   bool has_bad_window_ = false;
   /// The feeding thread's: whether it has waited for a hash since it last opened a track.
