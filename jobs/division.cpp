@@ -110,9 +110,7 @@ std::vector<Division::Part> Division::parts(uint64_t frames) const {
 
 void Division::merge(std::vector<Record> records, const RecordSink& sink) {
   for (Record& record : records) {
-    // One worker would have gone no further.
-    if (record.subject == ended_) continue;
-    if (record.ends_track) ended_ = record.subject;
+    if (!ends_.admit(record)) continue;
     if (record.new_track && subjects_.is_track(record.subject))
       record.new_track = infos_[record.subject];
     std::erase_if(record.problems, [&](const Problem& problem) {

@@ -58,8 +58,9 @@ class Division {
  private:
   const Subjects& subjects_;
   std::vector<archive::TrackInfo> infos_;
-  /// The last subjects whose track has ended, and has had what is told only once.
-  std::optional<size_t> ended_, told_;
+  TrackEnds ends_;
+  /// The last subject that has had what is told only once.
+  std::optional<size_t> told_;
 };
 
 }  // namespace cudaintra::jobs

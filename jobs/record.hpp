@@ -48,6 +48,21 @@ struct Record {
 
 using RecordSink = std::function<void(Record)>;
 
+/// A track that ends early, as with a file that cannot be read, has no later stretches: one reader
+/// would have gone no further.
+class TrackEnds {
+ public:
+  /// Takes the records in order. False for one that follows its track's end.
+  bool admit(const Record& record) {
+    if (record.subject == ended_) return false;
+    if (record.ends_track) ended_ = record.subject;
+    return true;
+  }
+
+ private:
+  std::optional<size_t> ended_;
+};
+
 /// Some of a job's work: a stretch of a track, or all of another file.
 struct Share {
   /// Counts the tracks, and then the other files.

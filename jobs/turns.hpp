@@ -19,7 +19,9 @@ class Turns {
     held.is_whole = is_last;
     for (;; held_.erase(current_++)) {
       Held& due = held_[current_];
-      for (Record& next : due.records) hand_on(std::move(next));
+      for (Record& next : due.records) {
+        if (ends_.admit(next)) sink_(std::move(next));
+      }
       due.records.clear();
       if (!due.is_whole) return;
     }
@@ -31,17 +33,10 @@ class Turns {
     bool is_whole = false;
   };
 
-  /// A track that ends early, as with a file that cannot be read, has no later stretches.
-  void hand_on(Record record) {
-    if (record.subject == ended_) return;
-    if (record.ends_track) ended_ = record.subject;
-    sink_(std::move(record));
-  }
-
   RecordSink sink_;
   std::map<size_t, Held> held_;
   size_t current_ = 0;
-  std::optional<size_t> ended_;
+  TrackEnds ends_;
 };
 
 }  // namespace cudaintra::jobs
