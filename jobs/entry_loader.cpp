@@ -98,8 +98,9 @@ void EntryLoader::prepare(const archive::TrackInfo& track, Entries& entries) con
   const Bytes input = first->input;
   first->options = {.max_pixels = inventory_.max_pixels, .reads_all_bytes = true};
   // A checksum is of all the pixels in their order.
-  const std::vector<Region> windows =
-      needs_checksums_ ? std::vector<Region>() : windows_of(input, inventory_.max_pixels);
+  const std::vector<Region> windows = inventory_.needs_checksums()
+                                          ? std::vector<Region>()
+                                          : windows_of(input, inventory_.max_pixels);
   if (!windows.empty()) first->options.region = windows.front();
   ImageInfo image = inspect_frame(input, first->options);
   entries.back().traits = traits_of(input, first->options, image, track, inventory_.delivery);
@@ -125,10 +126,10 @@ void EntryLoader::prepare_output(FrameJob& job, ImageInfo image,
   auto output = std::make_shared<OutputSpec>();
   output->image = std::move(image);
   // A codec's own pixel layout is made from whole words.
-  if (!needs_checksums_ || codec_of(job.input).raw_pixels == nullptr) {
+  if (!inventory_.needs_checksums() || codec_of(job.input).raw_pixels == nullptr) {
     output->layout = ffmpeg_layout(output->image, track.color.space == ColorSpace::yuv);
   }
-  if (!needs_checksums_) output->layout.interleaved = false;
+  if (!inventory_.needs_checksums()) output->layout.interleaved = false;
   job.output = std::move(output);
 }
 

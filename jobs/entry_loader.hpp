@@ -44,7 +44,7 @@ class EntryLoader {
   using Entries = std::vector<Entry>;
 
   EntryLoader(const Inventory& inventory, HostPool& memory)
-      : inventory_(inventory), memory_(memory), needs_checksums_(inventory.needs_checksums()) {}
+      : inventory_(inventory), memory_(memory) {}
 
   /// At least one. With `keeps_stored`, the first has its `part`. Callable from any thread.
   [[nodiscard]] Entries load(const archive::Element& element, const archive::TrackInfo& track,
@@ -60,7 +60,6 @@ class EntryLoader {
 
   const Inventory& inventory_;
   HostPool& memory_;
-  bool needs_checksums_;
 };
 
 }  // namespace cudaintra::jobs

@@ -25,7 +25,6 @@ Verifier::Verifier(Processor& processor, const Inventory& inventory, const std::
     : processor_(processor),
       inventory_(inventory),
       stop_(stop),
-      needs_checksums_(inventory.needs_checksums()),
       loader_(inventory, processor.memory()),
       readers_(archive::kReadThreads, processor.log()),
       hashers_(available_cores(), processor.log()),
@@ -212,7 +211,7 @@ void Verifier::feed_oldest() {
 
 void Verifier::feed(Entry& entry) {
   const auto& [stream, can_check_only] = stream_of(codec_of(entry.job->input));
-  entry.job->needs_pixels = needs_checksums_ || !can_check_only;
+  entry.job->needs_pixels = inventory_.needs_checksums() || !can_check_only;
   if (!stream->wait_for_room(*entry.job)) rethrow_failure();
   try {
     if (entry.job->needs_pixels) entry.job->allocate(processor_.memory());
@@ -268,7 +267,7 @@ std::optional<Verifier::Entry> Verifier::take_entry() {
 
 void Verifier::collect(const RecordSink& sink) noexcept {
   // Frames are concluded in order, so each core has another waiting.
-  const size_t most_hashing = needs_checksums_ ? size_t{2} * available_cores() : 0;
+  const size_t most_hashing = inventory_.needs_checksums() ? size_t{2} * available_cores() : 0;
   std::deque<Entry> hashing;
   try {
     Turns turns(sink);
@@ -293,7 +292,7 @@ void Verifier::await_pixels(Entry& entry) {
   }
   if (job.error) return entry.note(*job.error);
   if (!job.damage.empty()) entry.note(Problem::Kind::damaged, job.damage);
-  if (needs_checksums_) {
+  if (inventory_.needs_checksums()) {
     entry.hashing = hashers_.submit([decoded = entry.job] { return decoded->checksum(); });
   }
 }

@@ -75,7 +75,6 @@ class Verifier {
   Processor& processor_;
   const Inventory& inventory_;
   const std::atomic<bool>& stop_;
-  bool needs_checksums_;
   EntryLoader loader_;
   /// The collecting thread's: whether a window of the current codestream has had a problem.
   bool has_bad_window_ = false;
