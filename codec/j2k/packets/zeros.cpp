@@ -21,18 +21,22 @@ class ZeroSearch {
   explicit ZeroSearch(const TileContents& tile)
       : tile_(tile), bytes_(tile.codestream), chunks_(tile.chunks.subspan(tile.first_chunk)) {}
 
-  /// Reads a word in every half sector, so it costs little beside the packet headers.
+  /// Each word that it reads misses the cache, so it reads the fewest that still put one in every
+  /// stretch of a sector's length.
   [[nodiscard]] std::optional<ZeroRun> find_sector(Bytes body) const {
+    constexpr size_t kWord = sizeof(uint64_t), kStride = kSectorBytes - kWord;
     const size_t begin = body.data() - bytes_.data();
     const size_t end =
         std::min<size_t>(begin + body.size(), chunks_.back().offset + chunks_.back().length);
-    for (size_t at = begin; at + sizeof(uint64_t) <= end; at += kSectorBytes / 2) {
-      if (load<uint64_t>(&bytes_[at]) != 0) continue;
-      const ZeroRun run = run_around(at, {begin, begin + body.size()});
+    if (end < begin + kWord) return std::nullopt;
+    ZeroRun run;
+    // The last word ends the coded data, for a run that goes on into padding.
+    for (size_t at = begin + (end - kWord - begin) % kStride; at < end; at += kStride) {
+      if (at < run.end || load<uint64_t>(&bytes_[at]) != 0) continue;
+      run = run_around(at, {begin, begin + body.size()});
       if (run.end - run.begin >= kSectorBytes && coded_bytes(run) >= kSectorBytes / 2 &&
           !is_flat_ht_block(run))
         return run;
-      at = run.end;
     }
     return std::nullopt;
   }
@@ -79,8 +83,15 @@ class ZeroSearch {
     return bytes;
   }
 
+  [[nodiscard]] bool uses(uint8_t style) const {
+    return std::ranges::any_of(tile_.coding.components, [style](const auto& component) {
+      return (component.coding.block_style & style) != 0;
+    });
+  }
+
   /// Some values have a MagSgn code of only zeros. That stream then ends where the run does.
   [[nodiscard]] bool is_flat_ht_block(ZeroRun run) const {
+    if (!uses(block_style::kHighThroughput)) return false;
     const Chunk& chunk = chunks_from(run.begin).front();
     const size_t end = size_t{chunk.offset} + chunk.length;
     if (run.begin < chunk.offset || run.end + 2 > end) return false;
@@ -91,9 +102,7 @@ class ZeroSearch {
   /// Bypassed passes and HT's refinement passes hold plain bits, which may well be zero.
   [[nodiscard]] bool starts_in_raw_bits(ZeroRun run) const {
     if (chunks_from(run.begin).size() > 2) return false;
-    const bool has_bypass = std::ranges::any_of(tile_.coding.components, [](auto& component) {
-      return (component.coding.block_style & block_style::kBypass) != 0;
-    });
+    const bool has_bypass = uses(block_style::kBypass);
     const auto wanted =
         static_cast<uint32_t>(&chunks_from(run.begin).front() - tile_.chunks.data());
     for (const CodeBlock& block : tile_.blocks) {
