@@ -54,13 +54,15 @@ BlockLaunch size_launch(const BlockCensus::Coder& coded, uint32_t empty_blocks, 
   work.coded_blocks = coded.blocks;
   work.has_deep = coded.has_deep;
   work.scratch_per_slot = round_up(coded.scratch_bytes, 16);
-  const uint64_t group_bytes =
-      std::max<size_t>(kLanes * work.scratch_per_slot, 1) * BlockLaunch::kWarpsPerGroup;
-  const uint64_t affordable =
-      std::max<uint64_t>(budget / group_bytes, 1) * BlockLaunch::kWarpsPerGroup;
-  const uint32_t spread = std::min<uint64_t>(affordable, fewest);
-  work.blocks_per_warp = std::clamp(ceil_div(coded.blocks, spread), 1U, kLanes);
-  const uint32_t warps = std::min<uint64_t>({work.shares(), most, affordable});
+  constexpr uint32_t kGroupSlots = kLanes * BlockLaunch::kWarpsPerGroup;
+  const uint64_t group_bytes = std::max<size_t>(kGroupSlots * work.scratch_per_slot, 1);
+  const uint64_t slots = std::max<uint64_t>(budget / group_bytes, 1) * kGroupSlots;
+  const auto affordable = [&] { return slots / work.slots_per_warp(); };
+  // Fuller warps leave fewer slots unused, and finish sooner than a second round would.
+  work.blocks_per_warp = std::clamp(ceil_div(coded.blocks, fewest), 1U, kLanes);
+  while (work.blocks_per_warp < kLanes && work.coded_shares() > affordable())
+    ++work.blocks_per_warp;
+  const uint32_t warps = std::min<uint64_t>({work.shares(), most, affordable()});
   work.warps = round_up(warps, BlockLaunch::kWarpsPerGroup);
   return work;
 }

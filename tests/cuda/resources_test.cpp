@@ -63,6 +63,22 @@ TEST(BlockLaunch, HasNoMoreWarpsThanAreResident) {
   device().resident_groups = emulation::Device::kResidentGroups;
 }
 
+TEST(BlockLaunch, ABudgetChangesOnlyTheLaunchesThatPassIt) {
+  constexpr cuda::Occupancy kOccupancy{.multiprocessors = 132, .groups = 6};
+  constexpr size_t kSlotBytes = 2048, kSlots = 20480, kBudget = kSlots * kSlotBytes;
+  for (uint32_t blocks = 1; blocks < 4 * kSlots; blocks += 97) {
+    const auto roomy = cuda::size_launch({blocks, kSlotBytes}, 0, kOccupancy, UINT32_MAX);
+    const auto tight = cuda::size_launch({blocks, kSlotBytes}, 0, kOccupancy, kBudget);
+    ASSERT_TRUE(tight.is_consistent()) << blocks;
+    ASSERT_LE(tight.scratch_bytes(), kBudget) << blocks;
+    // Every block that has room starts at once.
+    ASSERT_GE(tight.warps * tight.blocks_per_warp, std::min<size_t>(blocks, kSlots)) << blocks;
+    if (roomy.scratch_bytes() > kBudget) continue;
+    ASSERT_EQ(tight.blocks_per_warp, roomy.blocks_per_warp) << blocks;
+    ASSERT_EQ(tight.warps, roomy.warps) << blocks;
+  }
+}
+
 TEST_F(EmulatedDevice, NothingIsAllocatedInSteadyState) {
   restart({.frames_in_flight = 1});
   decode_copies(1);
