@@ -27,6 +27,13 @@ class BundleMemory {
     return {direct_.emplace_back(tail.add<uint8_t>(bytes.size()), bytes).first, true};
   }
 
+  /// Returns a copy in pinned memory that lasts as long as this, made while `meanwhile` runs.
+  Bytes pin(const Resources& resources, Bytes bytes, const std::function<void()>& meanwhile) {
+    uint8_t* copy = pinned_inputs_.emplace_back(resources.pinned->acquire(bytes.size())).get();
+    copy_to_pinned(copy, bytes, meanwhile);
+    return {copy, bytes.size()};
+  }
+
   void stage(const Resources& resources) {
     memory_ = resources.device->acquire(upload.size() + tail.size());
     staged_ = resources.pinned->acquire(upload.size());
@@ -62,6 +69,7 @@ class BundleMemory {
 
  private:
   std::vector<std::pair<Slot<uint8_t>, Bytes>> direct_;
+  std::vector<Pool::Block> pinned_inputs_;
   Pool::Block staged_, memory_;
 };
 

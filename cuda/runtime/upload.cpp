@@ -46,6 +46,14 @@ void copy_past_cache(uint8_t* target, std::span<const std::byte> source) {
 }
 #endif
 
+/// One core copies a tenth of what the bus carries, so idle ones help with a large frame.
+constexpr size_t kPiece = 2 << 20;
+
+void copy_piece(uint8_t* target, std::span<const std::byte> source, size_t piece) {
+  const auto rest = source.subspan(piece * kPiece);
+  copy_past_cache(target + piece * kPiece, rest.first(std::min(rest.size(), kPiece)));
+}
+
 }  // namespace
 
 bool is_pinned(const Context& context, Bytes bytes) {
@@ -54,6 +62,12 @@ bool is_pinned(const Context& context, Bytes bytes) {
   const auto begin = reinterpret_cast<uintptr_t>(bytes.data());
   return facts.is_pinned && begin >= facts.begin &&
          begin + bytes.size() <= facts.begin + facts.size;
+}
+
+void copy_to_pinned(uint8_t* pinned, Bytes bytes, const std::function<void()>& meanwhile) {
+  TaskGroup::share(1 + ceil_div(bytes.size(), kPiece), [&](size_t task) {
+    task == 0 ? meanwhile() : copy_piece(pinned, std::as_bytes(bytes), task - 1);
+  });
 }
 
 Slot<uint8_t> Upload::add_rows(const Plane& plane, size_t row_bytes, size_t rows) {
@@ -65,16 +79,10 @@ Slot<uint8_t> Upload::add_rows(const Plane& plane, size_t row_bytes, size_t rows
 
 void Upload::stage(uint8_t* pinned) {
   staged_ = pinned;
-  // One core copies a tenth of what the bus carries, so idle ones help with a large frame.
-  constexpr size_t kPiece = 2 << 20;
   for (const Part& part : parts_) {
     const size_t row_bytes = part.bytes.size(), pieces = ceil_div(row_bytes * part.rows, kPiece);
     const auto copy = [&](size_t piece) {
-      if (part.rows == 1) {
-        const auto rest = part.bytes.subspan(piece * kPiece);
-        return copy_past_cache(pinned + part.offset + piece * kPiece,
-                               rest.first(std::min(rest.size(), kPiece)));
-      }
+      if (part.rows == 1) return copy_piece(pinned + part.offset, part.bytes, piece);
       for (size_t row = part.rows * piece / pieces; row < part.rows * (piece + 1) / pieces; ++row) {
         copy_past_cache(pinned + part.offset + row * pitch_for(row_bytes),
                         {part.bytes.data() + row * part.pitch, row_bytes});

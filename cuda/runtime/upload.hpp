@@ -2,6 +2,7 @@
 
 #include <cuda_runtime.h>
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace cudaintra::cuda {
 
 /// True if all of it is in one block of pinned memory, so that the device can fetch it from there.
 bool is_pinned(const Context& context, Bytes bytes);
+
+/// Shares the copy with idle workers. `meanwhile` is one more of their tasks, and may throw.
+void copy_to_pinned(uint8_t* pinned, Bytes bytes, const std::function<void()>& meanwhile);
 
 /// Host arrays that go to the device together, in one copy from pinned memory.
 class Upload {
