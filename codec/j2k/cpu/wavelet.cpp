@@ -35,27 +35,37 @@ class StripSynthesizer {
     left_ = (level.x0 & ~1) - kMargin;
     pairs_ = (level.x1 + kMargin - left_ + 1) / 2;
     next_ = ((level.y0 + strip.first) & ~1) - kMargin;
-    halves_.resize(width());
-    kept_.assign(Filter::kSteps * round_up(width(), kRun), Sample{});
-    for (auto& row : rows_) row.resize(round_up(width(), kRun));
+    lay_out_memory();
   }
 
   /// `y` counts from the top of the resolution, and must not go back. Valid until the next call.
   Sample* row(int y) {
     y += level_->y0;
     for (; next_ - Filter::kSteps < y; next_ += 2) {
-      synthesize_row(next_, rows_[0].data());
-      synthesize_row(next_ + 1, rows_[1].data());
-      lift_columns(rows_[0].data(), rows_[1].data(), kept_.data(), rows_[0].size());
+      synthesize_row(next_, rows_[0]);
+      synthesize_row(next_ + 1, rows_[1]);
+      lift_columns(rows_[0], rows_[1], kept_, width());
     }
-    return rows_[y & 1].data() + (level_->x0 - left_);
+    return rows_[y & 1] + (level_->x0 - left_);
   }
 
  private:
   /// Columns whose kept samples lie together.
   static constexpr size_t kRun = 16;
 
-  [[nodiscard]] size_t width() const { return size_t{2} * pairs_; }
+  /// Of a row in memory, whose halves are whole runs.
+  [[nodiscard]] size_t width() const { return 2 * round_up<size_t>(pairs_, kRun); }
+
+  /// Every run starts on a cache line, so that the fewest vectors straddle two.
+  void lay_out_memory() {
+    constexpr size_t kCacheLine = 64;
+    memory_.resize((3 + Filter::kSteps) * width() + kRun);
+    const size_t slack = -reinterpret_cast<uintptr_t>(memory_.data()) % kCacheLine;
+    halves_ = memory_.data() + slack / sizeof(Sample);
+    rows_ = {halves_ + width(), halves_ + 2 * width()};
+    kept_ = halves_ + 3 * width();
+    std::fill_n(kept_, Filter::kSteps * width(), Sample{});
+  }
 
   static void lift(int step, Sample* __restrict samples, const Sample* before, const Sample* after,
                    size_t count) {
@@ -73,8 +83,8 @@ class StripSynthesizer {
   }
 
   void synthesize_row(int y, Sample* result) {
-    Sample* low = halves_.data();
-    Sample* high = low + pairs_;
+    Sample* low = halves_;
+    Sample* high = low + width() / 2;
     load_half(y, 0, low);
     load_half(y, 1, high);
     for (int step = 0; step < Filter::kSteps; step += 2) {
@@ -118,9 +128,10 @@ class StripSynthesizer {
   const uint8_t* coefficients_ = nullptr;
   /// `next_` is the first row that has not been loaded.
   int left_ = 0, next_ = 0, pairs_ = 0;
-  std::vector<Sample> halves_, kept_;
+  std::vector<Sample> memory_;
+  Sample *halves_ = nullptr, *kept_ = nullptr;
   /// The latest even and odd rows.
-  std::array<std::vector<Sample>, 2> rows_;
+  std::array<Sample*, 2> rows_{};
 };
 
 /// Inlined into a shared library's loops, each use would look the thread's storage up again.
