@@ -1,10 +1,9 @@
 #include <mutex>
 #include <optional>
 
-#include "codec/j2k/plan/job_plan.hpp"
-#include "codec/j2k/syntax/limits.hpp"
 #include "cuda/backends.hpp"
 #include "cuda/j2k/block_stage.hpp"
+#include "cuda/j2k/planning.hpp"
 #include "cuda/j2k/uploaded_plan.hpp"
 #include "cuda/j2k/wavelet_stage.hpp"
 #include "cuda/output/decode_runner.hpp"
@@ -20,8 +19,6 @@ static_assert(kBatchFrames * kBundleFrames <= BlockRef::kMostFrames);
 /// A few workers that plan frame after frame keep their caches warm. Waking them all for each
 /// finished batch costs more CPU time, and gains nothing until a runner is free.
 constexpr unsigned kPreparersWhenBusy = 4;
-/// From this size, planning beside the copy saves a lone frame far more than a second upload costs.
-constexpr size_t kLargeFrameBytes = 8 << 20;
 
 /// A planned frame, and its part of a bundle.
 struct Frame : Job::Work {
@@ -104,6 +101,15 @@ class J2kRunner final : public DecodeRunner {
     });
   }
 
+  void check_input(Jobs batch) override {
+    for (Job* given : batch) {
+      auto& job = given->as<DecodeJob>();
+      j2k::PlanOutline& outline = Frame::of(given).outline;
+      j2k::search_sectors(job.input, job.options, outline);
+      job.damage = outline.damage;
+    }
+  }
+
   void collect(Jobs batch) override {
     for (size_t i = 0; i < batch.size(); ++i) {
       const Frame& frame = Frame::of(batch[i]);
@@ -175,7 +181,7 @@ class J2kBackend final : public DeviceBackend {
     for (size_t i = 0; i < jobs.size(); ++i) {
       auto& job = jobs[i]->as<DecodeJob>();
       blame_for_bad_input(job, [&] {
-        const j2k::Plan& plan = plan_for(job, spares.at(i), *bundle);
+        const j2k::Plan& plan = plan_for_upload(job, spares.at(i), *bundle, resources_);
         forecast_.note(job.output->image, plan.coefficient_bytes);
         job.work = std::make_unique<Frame>(job, plan, bundle, resources_);
         job.damage = plan.damage;
@@ -189,23 +195,6 @@ class J2kBackend final : public DeviceBackend {
   }
 
  private:
-  /// Whether a large frame must be copied whole, whatever its plan turns out to be.
-  [[nodiscard]] bool can_copy_while_planning(const DecodeJob& job) const {
-    const size_t bytes = job.input.size();
-    return bytes >= kLargeFrameBytes && bytes <= j2k::kMaxCodestreamBytes && job.plan == nullptr &&
-           job.options.reduce == 0 && job.options.region.empty() &&
-           !is_pinned(*resources_.context, job.input);
-  }
-
-  const j2k::Plan& plan_for(const DecodeJob& job, j2k::Plan& spare, BundleMemory& bundle) const {
-    if (!can_copy_while_planning(job)) return j2k::plan_of(job, spare);
-    const Bytes copy = bundle.pin(resources_, job.input, [&] { j2k::plan_of(job, spare); });
-    assert(spare.gathered.empty());
-    spare.codestream =
-        copy.subspan(spare.codestream.data() - job.input.data(), spare.codestream.size());
-    return spare;
-  }
-
   CoefficientForecast forecast_;
 };
 

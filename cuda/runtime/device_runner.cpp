@@ -32,9 +32,11 @@ std::shared_ptr<const Fence> DeviceRunner::submit(Jobs batch) {
   done_.reset();
   done_ = spare_end();
   awaited_.clear();
-  const std::lock_guard lock(pair_.emplace(*resources_.pairs).queuing());
+  std::unique_lock lock(pair_.emplace(*resources_.pairs).queuing());
   enqueue(batch);
   check(cudaEventRecord(done_->event.get(), pair_->pixel_stream()), "recording an event");
+  lock.unlock();
+  check_input(batch);
   resources_.counters->add(std::exchange(thread_counts(), {}));
   return done_;
 }

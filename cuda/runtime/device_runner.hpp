@@ -25,6 +25,8 @@ class DeviceRunner : public Runner {
 
   /// Queues the batch, ending on the pixel stream. The context is current.
   virtual void enqueue(Jobs batch) = 0;
+  /// For checks that need not hold up the device, but must be done before a job leaves early.
+  virtual void check_input(Jobs /*batch*/) {}
   /// Takes the batch's results to its jobs, once the device is done.
   virtual void collect(Jobs batch) = 0;
 

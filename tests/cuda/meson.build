@@ -27,8 +27,10 @@ cuda_emulated_dep = declare_dependency(
   dependencies: codec_dep,
 )
 
+cuda_backend_sources = files('cuda_backend.cpp', 'large_frames_test.cpp')
+
 test('emulated-backend',
-  executable('emulated_backend_test', 'cuda_backend.cpp', 'resources_test.cpp',
+  executable('emulated_backend_test', cuda_backend_sources, 'resources_test.cpp',
     dependencies: [backend_tests_dep, cuda_emulated_dep], override_options: test_options),
   env: require_gpu, suite: 'sanitize', timeout: 1800)
 
@@ -50,8 +52,8 @@ test('emulated-kernels',
 
 if have_cuda
   test('gpu-backend',
-    executable('gpu_backend_test', 'cuda_backend.cpp', dependencies: [backend_tests_dep, cuda_dep],
-      override_options: test_options),
+    executable('gpu_backend_test', cuda_backend_sources,
+      dependencies: [backend_tests_dep, cuda_dep], override_options: test_options),
     suite: 'gpu', timeout: 900)
   test('gpu-kernels',
     executable('kernel_check', kernel_check_sources,

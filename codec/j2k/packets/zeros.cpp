@@ -10,6 +10,9 @@ namespace {
 
 /// An MQ segment ends in ones, unless it was truncated.
 constexpr size_t kTailBytes = 8;
+/// Each word that is read misses the cache. These are the fewest that put one in any sector's
+/// length.
+constexpr size_t kWord = sizeof(uint64_t), kStride = kSectorBytes - kWord;
 
 /// Offsets in the codestream.
 struct ZeroRun {
@@ -21,14 +24,11 @@ class ZeroSearch {
   explicit ZeroSearch(const TileContents& tile)
       : tile_(tile), bytes_(tile.codestream), chunks_(tile.chunks.subspan(tile.first_chunk)) {}
 
-  /// Each word that it reads misses the cache, so it reads the fewest that still put one in every
-  /// stretch of a sector's length.
   [[nodiscard]] std::optional<ZeroRun> find_sector(Bytes body) const {
-    constexpr size_t kWord = sizeof(uint64_t), kStride = kSectorBytes - kWord;
     const size_t begin = body.data() - bytes_.data();
     const size_t end =
         std::min<size_t>(begin + body.size(), chunks_.back().offset + chunks_.back().length);
-    if (end < begin + kWord) return std::nullopt;
+    if (!tile_.wants_sectors || end < begin + kWord) return std::nullopt;
     ZeroRun run;
     // The last word ends the coded data, for a run that goes on into padding.
     for (size_t at = begin + (end - kWord - begin) % kStride; at < end; at += kStride) {
@@ -138,6 +138,13 @@ std::string find_zeroed_data(const TileContents& tile) {
   return run ? concat(run->end - run->begin, " bytes of its coded data are zeros, from byte ",
                       run->begin)
              : "";
+}
+
+bool may_hold_zeroed_sector(Bytes bytes) {
+  for (size_t at = 0; at + kWord <= bytes.size(); at += kStride) {
+    if (load<uint64_t>(&bytes[at]) == 0) return true;
+  }
+  return false;
 }
 
 }  // namespace cudaintra::j2k

@@ -20,9 +20,14 @@ struct TileContents {
   size_t first_chunk = 0;
   /// The codestream is only the blocks that are decoded, one after another.
   bool is_gathered = false;
+  /// Else only the end of the tile is looked at.
+  bool wants_sectors = true;
 };
 
 /// Empty unless a stretch of coded data is zeros where no coder would write them.
 std::string find_zeroed_data(const TileContents& tile);
+
+/// False only if no sector's length of the bytes is zeros.
+bool may_hold_zeroed_sector(Bytes bytes);
 
 }  // namespace cudaintra::j2k

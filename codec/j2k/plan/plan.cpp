@@ -1,6 +1,7 @@
 #include "codec/j2k/plan/plan.hpp"
 
 #include <cassert>
+#include <utility>
 
 #include "codec/j2k/packets/packets.hpp"
 #include "codec/j2k/packets/zeros.hpp"
@@ -140,7 +141,7 @@ class Planner {
     const std::span blocks = std::span(plan_->blocks).subspan(tile_.first_block);
     const std::string zeros =
         find_zeroed_data({data, coding_, plan_->codestream, blocks, plan_->chunks, first_chunk,
-                          !plan_->gathered.empty()});
+                          !plan_->gathered.empty(), plan_->is_searched});
     if (!zeros.empty()) note(zeros.c_str());
   }
 
@@ -284,6 +285,13 @@ uint64_t count_samples(const ImageInfo& image) {
   return samples * widening;
 }
 
+void run_planner(Bytes frame, const DecodeOptions& options, Plan& plan,
+                 const Planner::OnTile& on_tile) {
+  thread_local Planner planner;
+  planner.plan(frame, options, plan, on_tile);
+  assert(broken_precondition(plan) == nullptr);
+}
+
 }  // namespace
 
 uint64_t estimate_plan_bytes(const ImageInfo& image) {
@@ -300,9 +308,20 @@ uint64_t estimate_coefficient_bytes(const ImageInfo& image) {
 
 void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan,
                const Planner::OnTile& on_tile) {
-  thread_local Planner planner;
-  planner.plan(frame, options, plan, on_tile);
-  assert(broken_precondition(plan) == nullptr);
+  plan.is_searched = true;
+  run_planner(frame, options, plan, on_tile);
+}
+
+void make_unsearched_plan(Bytes frame, const DecodeOptions& options, Plan& plan) {
+  plan.is_searched = false;
+  run_planner(frame, options, plan, nullptr);
+}
+
+void search_sectors(Bytes frame, const DecodeOptions& options, PlanOutline& outline) {
+  if (std::exchange(outline.is_searched, true) || !may_hold_zeroed_sector(frame)) return;
+  Plan plan;
+  make_plan(frame, options, plan);
+  outline.damage = std::move(plan.damage);
 }
 
 }  // namespace cudaintra::j2k

@@ -155,6 +155,8 @@ struct PlanOutline {
   uint64_t coefficient_bytes = 0;
   /// The first thing found wrong that leaves a picture.
   std::string damage;
+  /// False if a sector of zeros may have gone unseen.
+  bool is_searched = true;
 
   [[nodiscard]] std::string describe_damage(bool blocks_are_intact) const {
     return damage.empty() && !blocks_are_intact ? "a code-block's data is damaged" : damage;
@@ -203,5 +205,10 @@ struct ParsedTile {
 /// Reads headers and packets into `plan`, reusing its memory. Throws Error.
 void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan,
                const std::function<void(const ParsedTile&)>& on_tile = nullptr);
+
+/// Leaves out the search for a sector of zeros, which is half the time for a lossless frame.
+void make_unsearched_plan(Bytes frame, const DecodeOptions& options, Plan& plan);
+/// Makes up for that, so that the damage is what `make_plan` finds.
+void search_sectors(Bytes frame, const DecodeOptions& options, PlanOutline& outline);
 
 }  // namespace cudaintra::j2k

@@ -59,30 +59,6 @@ TEST_F(Streams, TheLargestBlocksAreExact) {
   }
 }
 
-/// A GPU's backend copies these while it plans them. Comments stand in for the slow coded data.
-TEST_F(Streams, FramesOfManyMegabytesAreExactAndFailAlone) {
-  const Picture source = make_picture({}, 5);
-  Data comment{0xFF, 0x64, 0xFF, 0xFF, 0, 0};
-  comment.resize(2 + 0xFFFF, 'x');
-  const Data stream = opj_encode(source, "-n 3");
-  const auto first_tile = std::ranges::search(stream, Data{0xFF, 0x90, 0, 10}).begin();
-  Data large{0, 0, 0, 0, 'j', 'p', '2', 'c'};
-  large.insert(large.end(), stream.begin(), first_tile);
-  while (large.size() < 9 << 20) large.insert(large.end(), comment.begin(), comment.end());
-  Data cut = large;
-  large.insert(large.end(), first_tile, stream.end());
-  constexpr int kTileHeaderBytes = 14;
-  cut.insert(cut.end(), first_tile, first_tile + kTileHeaderBytes);
-
-  const std::vector jobs{TestJob::make(large), TestJob::make(cut), TestJob::make(large),
-                         TestJob::make(large, {.reduce = 2})};
-  decode_all(jobs);
-  EXPECT_TRUE(matches_peer(jobs[0]->picture(), source, true));
-  EXPECT_TRUE(jobs[1]->error && jobs[1]->error->fault() == Fault::damaged);
-  EXPECT_TRUE(matches_peer(jobs[2]->picture(), source, true));
-  EXPECT_TRUE(matches_peer(jobs[3]->picture(), opj_decode(stream, "-r 2"), true));
-}
-
 TEST_F(Streams, AFrameIsTheSameAloneAndAmongOthers) {
   NEED_OPENJPH();
   std::vector<Data> streams(14);

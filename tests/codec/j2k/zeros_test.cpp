@@ -21,7 +21,11 @@ class ZeroedStream : public testing::Test {
       // The coder's own zeros must not lengthen the run.
       frame[begin - 1] = frame[begin + size] = 1;
     }
+    j2k::make_unsearched_plan(frame, {}, plan_);
+    j2k::search_sectors(frame, {}, plan_);
+    const std::string found_late = plan_.damage;
     j2k::make_plan(frame, {}, plan_);
+    EXPECT_EQ(found_late, plan_.damage);
     return plan_.damage;
   }
 
