@@ -10,8 +10,7 @@ namespace {
 
 /// An MQ segment ends in ones, unless it was truncated.
 constexpr size_t kTailBytes = 8;
-/// Each word that is read misses the cache. These are the fewest that put one in any sector's
-/// length.
+/// Each read misses the cache. This is the widest stride that puts a word in every sector.
 constexpr size_t kWord = sizeof(uint64_t), kStride = kSectorBytes - kWord;
 
 /// Offsets in the codestream.

@@ -206,7 +206,7 @@ struct ParsedTile {
 void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan,
                const std::function<void(const ParsedTile&)>& on_tile = nullptr);
 
-/// Leaves out the search for a sector of zeros, which is half the time for a lossless frame.
+/// Leaves out the search for a sector of zeros, whose time grows with the frame's bytes.
 void make_unsearched_plan(Bytes frame, const DecodeOptions& options, Plan& plan);
 /// Makes up for that, so that the damage is what `make_plan` finds.
 void search_sectors(Bytes frame, const DecodeOptions& options, PlanOutline& outline);
