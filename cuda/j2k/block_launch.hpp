@@ -78,7 +78,8 @@ struct Occupancy {
 Occupancy classic_occupancy(const Context& context);
 Occupancy ht_occupancy(const Context& context);
 
-/// All but the pointers, with scratch of at most `budget` bytes if the fewest warps allow that.
+/// All but the pointers, with scratch of at most `budget` bytes if that holds one group of full
+/// warps.
 BlockLaunch size_launch(const BlockCensus::Coder& coded, uint32_t empty_blocks, Occupancy occupancy,
                         uint64_t budget);
 

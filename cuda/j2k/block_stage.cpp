@@ -60,7 +60,8 @@ struct BlockStage::Scratch {
   uint8_t* base = nullptr;
 };
 
-BlockStage::Scratch BlockStage::lay_out_scratch(const BlockCensus& census) const {
+BlockStage::Scratch BlockStage::lay_out_scratch(const BlockCensus& census,
+                                                uint64_t most_bytes) const {
   Scratch scratch;
   Layout layout;
   scratch.buckets = layout.add<uint32_t>(BlockSort::kBuckets);
@@ -70,7 +71,7 @@ BlockStage::Scratch BlockStage::lay_out_scratch(const BlockCensus& census) const
   scratch.order = layout.add<BlockRef>(census.blocks);
 
   // The pool rounds a size up by as much as an eighth.
-  const uint64_t usable = scratch_budget_ / 8 * 7;
+  const uint64_t usable = most_bytes / 8 * 7;
   const uint64_t budget = usable - std::min<uint64_t>(usable, layout.size());
   const uint32_t empty_blocks = census.blocks - census.ht.blocks - census.classic.blocks;
   const auto& ht = scratch.ht = size_launch(census.ht, 0, ht_occupancy_, budget);
@@ -87,7 +88,7 @@ size_t BlockStage::scratch_of_full_batch() const {
   BlockCensus full;
   full.blocks = std::min<uint64_t>(frames * census_.most_blocks, j2k::kMaxBlocks);
   full.classic = {full.blocks, std::max(census_.ht.scratch_bytes, census_.classic.scratch_bytes)};
-  return std::min<uint64_t>(lay_out_scratch(full).bytes, scratch_budget_);
+  return std::min<uint64_t>(lay_out_scratch(full, scratch_budget_).bytes, scratch_budget_);
 }
 
 /// Scratch that followed the batches' sizes would grow at each rare peak, however late, and what it
@@ -104,12 +105,12 @@ void BlockStage::provide_for_full_batches() {
 BlockStage::Scratch BlockStage::reserve_scratch(StreamPairs::Lease& pair) {
   if (provides_ahead_ && frames_.size() > kPlayerBatch) provide_for_full_batches();
   for (;;) {
-    Scratch scratch = lay_out_scratch(census_);
+    Scratch scratch = lay_out_scratch(census_, scratch_budget_);
     try {
       scratch.base = pair.reserve_scratch(*resources_.device, scratch.bytes);
       return scratch;
     } catch (const OutOfMemory&) {
-      if (std::max(scratch.ht.warps, scratch.classic.warps) <= BlockLaunch::kWarpsPerGroup) throw;
+      if (scratch.bytes <= lay_out_scratch(census_, 0).bytes) throw;
       scratch_budget_ = std::min<uint64_t>(scratch_budget_, scratch.bytes) / 2;
     }
   }

@@ -32,7 +32,7 @@ class BlockStage {
  private:
   struct Scratch;
 
-  [[nodiscard]] Scratch lay_out_scratch(const BlockCensus& census) const;
+  [[nodiscard]] Scratch lay_out_scratch(const BlockCensus& census, uint64_t most_bytes) const;
   [[nodiscard]] size_t scratch_of_full_batch() const;
   void provide_for_full_batches();
   Scratch reserve_scratch(StreamPairs::Lease& pair);
