@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <memory>
 #include <type_traits>
 #include <vector>
 
@@ -60,8 +61,9 @@ class StripSynthesizer {
   void lay_out_memory() {
     constexpr size_t kCacheLine = 64;
     memory_.resize((3 + Filter::kSteps) * width() + kRun);
-    const size_t slack = -reinterpret_cast<uintptr_t>(memory_.data()) % kCacheLine;
-    halves_ = memory_.data() + slack / sizeof(Sample);
+    void* first = memory_.data();
+    size_t room = memory_.size() * sizeof(Sample);
+    halves_ = static_cast<Sample*>(std::align(kCacheLine, room - kCacheLine, first, room));
     rows_ = {halves_ + width(), halves_ + 2 * width()};
     kept_ = halves_ + 3 * width();
     std::fill_n(kept_, Filter::kSteps * width(), Sample{});

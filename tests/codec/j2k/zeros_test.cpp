@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "codec/base/error.hpp"
 #include "tests/support/openjpeg.hpp"
 #include "tests/support/openjph.hpp"
 
