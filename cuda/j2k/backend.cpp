@@ -184,7 +184,6 @@ class J2kBackend final : public DeviceBackend {
         const j2k::Plan& plan = plan_for_upload(job, spares.at(i), *bundle, resources_);
         forecast_.note(job.output->image, plan.coefficient_bytes);
         job.work = std::make_unique<Frame>(job, plan, bundle, resources_);
-        job.damage = plan.damage;
       });
     }
     if (bundle->upload.size() > 0) bundle->stage(resources_);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "codec/j2k/plan/job_plan.hpp"
-#include "codec/j2k/syntax/limits.hpp"
 #include "cuda/runtime/bundle_memory.hpp"
 
 namespace cudaintra::cuda {
@@ -10,8 +9,7 @@ namespace cudaintra::cuda {
 inline bool is_large_and_whole(const DecodeJob& job) {
   // Below this size there is little to save, and a second upload costs as much.
   constexpr size_t kLeastBytes = 8 << 20;
-  return job.input.size() >= kLeastBytes && job.input.size() <= j2k::kMaxCodestreamBytes &&
-         job.options.reduce == 0 && job.options.region.empty();
+  return job.input.size() >= kLeastBytes && !j2k::may_gather(job.input.size(), job.options);
 }
 
 /// As j2k::plan_of, but keeps the device from waiting on a large frame. That is planned while it is
@@ -24,7 +22,6 @@ inline const j2k::Plan& plan_for_upload(const DecodeJob& job, j2k::Plan& spare,
     return spare;
   }
   const Bytes copy = bundle.pin(resources, job.input, [&] { j2k::plan_of(job, spare); });
-  assert(spare.gathered.empty());
   spare.codestream =
       copy.subspan(spare.codestream.data() - job.input.data(), spare.codestream.size());
   return spare;

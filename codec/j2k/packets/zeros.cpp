@@ -10,7 +10,9 @@ namespace {
 
 /// An MQ segment ends in ones, unless it was truncated.
 constexpr size_t kTailBytes = 8;
-/// Each read misses the cache. This is the widest stride that puts a word in every sector.
+/// Of a sector. The rest may have been headers or padding.
+constexpr size_t kLeastCodedBytes = kSectorBytes / 2;
+/// Each read misses the cache, so there are only enough to put a word in every sector.
 constexpr size_t kWord = sizeof(uint64_t), kStride = kSectorBytes - kWord;
 
 /// Offsets in the codestream.
@@ -18,26 +20,41 @@ struct ZeroRun {
   size_t begin = 0, end = 0;
 };
 
+ZeroRun run_around(Bytes bytes, size_t at, ZeroRun bounds) {
+  ZeroRun run{at, at};
+  while (run.begin > bounds.begin && bytes[run.begin - 1] == 0) --run.begin;
+  while (run.end < bounds.end && bytes[run.end] == 0) ++run.end;
+  return run;
+}
+
+/// The first run within `bounds` that is wanted. It is sure to see those of a sector's length
+/// before `coded_end`, and one that goes on from the last word of coded data into padding.
+std::optional<ZeroRun> find_run(Bytes bytes, ZeroRun bounds, size_t coded_end,
+                                const auto& is_wanted) {
+  if (coded_end < bounds.begin + kWord) return std::nullopt;
+  ZeroRun run;
+  const size_t first = bounds.begin + (coded_end - kWord - bounds.begin) % kStride;
+  for (size_t at = first; at < coded_end; at += kStride) {
+    if (at < run.end || load<uint64_t>(&bytes[at]) != 0) continue;
+    run = run_around(bytes, at, bounds);
+    if (is_wanted(run)) return run;
+  }
+  return std::nullopt;
+}
+
 class ZeroSearch {
  public:
   explicit ZeroSearch(const TileContents& tile)
       : tile_(tile), bytes_(tile.codestream), chunks_(tile.chunks.subspan(tile.first_chunk)) {}
 
   [[nodiscard]] std::optional<ZeroRun> find_sector(Bytes body) const {
-    const size_t begin = body.data() - bytes_.data();
-    const size_t end =
-        std::min<size_t>(begin + body.size(), chunks_.back().offset + chunks_.back().length);
-    if (!tile_.wants_sectors || end < begin + kWord) return std::nullopt;
-    ZeroRun run;
-    // The last word ends the coded data, for a run that goes on into padding.
-    for (size_t at = begin + (end - kWord - begin) % kStride; at < end; at += kStride) {
-      if (at < run.end || load<uint64_t>(&bytes_[at]) != 0) continue;
-      run = run_around(at, {begin, begin + body.size()});
-      if (run.end - run.begin >= kSectorBytes && coded_bytes(run) >= kSectorBytes / 2 &&
-          !is_flat_ht_block(run))
-        return run;
-    }
-    return std::nullopt;
+    if (!tile_.wants_sectors) return std::nullopt;
+    const size_t begin = body.data() - bytes_.data(), end = begin + body.size();
+    const size_t coded_end = std::min<size_t>(end, chunks_.back().offset + chunks_.back().length);
+    return find_run(bytes_, {begin, end}, coded_end, [this](ZeroRun run) {
+      return run.end - run.begin >= kSectorBytes && coded_bytes(run) >= kLeastCodedBytes &&
+             !is_flat_ht_block(run);
+    });
   }
 
   /// Zeros from within the last segment to the end of its tile-part.
@@ -46,7 +63,7 @@ class ZeroSearch {
     const Bytes body = tile_.data.bodies.back();
     const size_t begin = body.data() - bytes_.data(), end = begin + body.size();
     if (body.empty() || body.back() != 0) return std::nullopt;
-    const ZeroRun run = run_around(end - 1, {begin, end});
+    const ZeroRun run = run_around(bytes_, end - 1, {begin, end});
     const bool takes_eoc = bytes_.size() >= end + 2 && bytes_[end] == 0 && bytes_[end + 1] == 0;
     if (takes_eoc) return end - run.begin >= kTailBytes ? std::optional(run) : std::nullopt;
     // An HT cleanup segment may itself end in one zero.
@@ -58,13 +75,6 @@ class ZeroSearch {
   [[nodiscard]] bool has_chunks() const { return !chunks_.empty(); }
 
  private:
-  [[nodiscard]] ZeroRun run_around(size_t at, ZeroRun bounds) const {
-    ZeroRun run{at, at};
-    while (run.begin > bounds.begin && bytes_[run.begin - 1] == 0) --run.begin;
-    while (run.end < bounds.end && bytes_[run.end] == 0) ++run.end;
-    return run;
-  }
-
   /// A tile's chunks are in the order of the codestream.
   [[nodiscard]] std::span<const Chunk> chunks_from(size_t offset) const {
     const auto end_of = [](const Chunk& chunk) { return size_t{chunk.offset} + chunk.length; };
@@ -139,11 +149,9 @@ std::string find_zeroed_data(const TileContents& tile) {
              : "";
 }
 
-bool may_hold_zeroed_sector(Bytes bytes) {
-  for (size_t at = 0; at + kWord <= bytes.size(); at += kStride) {
-    if (load<uint64_t>(&bytes[at]) == 0) return true;
-  }
-  return false;
+bool may_hold_zeroed_sector(Bytes coded) {
+  const auto is_long = [](ZeroRun run) { return run.end - run.begin >= kLeastCodedBytes; };
+  return find_run(coded, {0, coded.size()}, coded.size(), is_long).has_value();
 }
 
 }  // namespace cudaintra::j2k

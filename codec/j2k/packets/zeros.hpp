@@ -27,7 +27,8 @@ struct TileContents {
 /// Empty unless a stretch of coded data is zeros where no coder would write them.
 std::string find_zeroed_data(const TileContents& tile);
 
-/// False only if no sector's length of the bytes is zeros.
-bool may_hold_zeroed_sector(Bytes bytes);
+/// Given a codestream up to the end of its last chunk, false only if `find_zeroed_data` would find
+/// no sector in any tile.
+bool may_hold_zeroed_sector(Bytes coded);
 
 }  // namespace cudaintra::j2k

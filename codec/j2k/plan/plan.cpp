@@ -32,8 +32,10 @@ class Planner {
  public:
   using OnTile = std::function<void(const ParsedTile&)>;
 
-  void plan(Bytes frame, const DecodeOptions& options, Plan& plan, const OnTile& on_tile) {
+  void plan(Bytes frame, const DecodeOptions& options, Plan& plan, const OnTile& on_tile,
+            bool wants_sectors) {
     plan_ = &plan;
+    wants_sectors_ = wants_sectors;
     packets_.trusts_lengths = !options.reads_all_bytes;
     plan.codestream = unwrap(frame).codestream;
     header_ = read_main_header(plan.codestream);
@@ -53,6 +55,7 @@ class Planner {
     plan.tile_components.clear();
     plan.coefficient_bytes = 0;
     plan.damage = parts_.damage;
+    plan.unsearched = {};
     plan.gathered.assign(gathers(options) ? kGatheringMargin : 0, 0);
     most_coefficient_bytes_ =
         std::clamp(options.max_pixels, kDefaultMaxPixels, kMaxSide * kMaxSide) *
@@ -72,6 +75,7 @@ class Planner {
   [[nodiscard]] bool gathers(const DecodeOptions& options) const {
     constexpr size_t kLeastBytes = 4 << 20, kLargestShare = 16;
     const size_t bytes = header_.codestream.size();
+    if (!may_gather(bytes, options)) return false;
     const uint64_t whole = uint64_t{view_.coded_width} * view_.coded_height;
     return bytes > kMaxCodestreamBytes || (bytes > kLeastBytes && !options.reads_all_bytes &&
                                            decoded_pixels(view_, options) <= whole / kLargestShare);
@@ -141,7 +145,7 @@ class Planner {
     const std::span blocks = std::span(plan_->blocks).subspan(tile_.first_block);
     const std::string zeros =
         find_zeroed_data({data, coding_, plan_->codestream, blocks, plan_->chunks, first_chunk,
-                          !plan_->gathered.empty(), plan_->is_searched});
+                          !plan_->gathered.empty(), wants_sectors_});
     if (!zeros.empty()) note(zeros.c_str());
   }
 
@@ -264,7 +268,7 @@ class Planner {
 
   Plan* plan_ = nullptr;
   unsigned reduce_ = 0;
-  bool is_deep_ = false;
+  bool is_deep_ = false, wants_sectors_ = true;
   uint64_t wide_levels_ = 0, most_coefficient_bytes_ = 0;
   MainHeader header_;
   ImageInfo view_;
@@ -286,9 +290,9 @@ uint64_t count_samples(const ImageInfo& image) {
 }
 
 void run_planner(Bytes frame, const DecodeOptions& options, Plan& plan,
-                 const Planner::OnTile& on_tile) {
+                 const Planner::OnTile& on_tile, bool wants_sectors) {
   thread_local Planner planner;
-  planner.plan(frame, options, plan, on_tile);
+  planner.plan(frame, options, plan, on_tile, wants_sectors);
   assert(broken_precondition(plan) == nullptr);
 }
 
@@ -308,17 +312,24 @@ uint64_t estimate_coefficient_bytes(const ImageInfo& image) {
 
 void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan,
                const Planner::OnTile& on_tile) {
-  plan.is_searched = true;
-  run_planner(frame, options, plan, on_tile);
+  run_planner(frame, options, plan, on_tile, /*wants_sectors=*/true);
+}
+
+bool may_gather(size_t frame_bytes, const DecodeOptions& options) {
+  return frame_bytes > kMaxCodestreamBytes || options.reduce > 0 || !options.region.empty();
 }
 
 void make_unsearched_plan(Bytes frame, const DecodeOptions& options, Plan& plan) {
-  plan.is_searched = false;
-  run_planner(frame, options, plan, nullptr);
+  assert(!may_gather(frame.size(), options));
+  run_planner(frame, options, plan, nullptr, /*wants_sectors=*/false);
+  size_t coded_end = 0;
+  for (const Chunk& chunk : plan.chunks)
+    coded_end = std::max(coded_end, size_t{chunk.offset} + chunk.length);
+  plan.unsearched = plan.codestream.first(coded_end);
 }
 
 void search_sectors(Bytes frame, const DecodeOptions& options, PlanOutline& outline) {
-  if (std::exchange(outline.is_searched, true) || !may_hold_zeroed_sector(frame)) return;
+  if (!may_hold_zeroed_sector(std::exchange(outline.unsearched, {}))) return;
   Plan plan;
   make_plan(frame, options, plan);
   outline.damage = std::move(plan.damage);

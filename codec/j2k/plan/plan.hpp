@@ -155,8 +155,8 @@ struct PlanOutline {
   uint64_t coefficient_bytes = 0;
   /// The first thing found wrong that leaves a picture.
   std::string damage;
-  /// False if a sector of zeros may have gone unseen.
-  bool is_searched = true;
+  /// The frame's bytes in which a sector of zeros may have gone unseen.
+  Bytes unsearched;
 
   [[nodiscard]] std::string describe_damage(bool blocks_are_intact) const {
     return damage.empty() && !blocks_are_intact ? "a code-block's data is damaged" : damage;
@@ -206,7 +206,11 @@ struct ParsedTile {
 void make_plan(Bytes frame, const DecodeOptions& options, Plan& plan,
                const std::function<void(const ParsedTile&)>& on_tile = nullptr);
 
-/// Leaves out the search for a sector of zeros, whose time grows with the frame's bytes.
+/// False if the plan of such a frame is sure to have nothing `gathered`.
+bool may_gather(size_t frame_bytes, const DecodeOptions& options);
+
+/// Leaves out the search for a sector of zeros, whose time grows with the frame's bytes. The frame
+/// must be one that is not gathered.
 void make_unsearched_plan(Bytes frame, const DecodeOptions& options, Plan& plan);
 /// Makes up for that, so that the damage is what `make_plan` finds.
 void search_sectors(Bytes frame, const DecodeOptions& options, PlanOutline& outline);

@@ -22,12 +22,31 @@ class ZeroedStream : public testing::Test {
       // The coder's own zeros must not lengthen the run.
       frame[begin - 1] = frame[begin + size] = 1;
     }
+    return damage_of(frame);
+  }
+
+  std::string damage_of(const Data& frame) {
     j2k::make_unsearched_plan(frame, {}, plan_);
     j2k::search_sectors(frame, {}, plan_);
     const std::string found_late = plan_.damage;
     j2k::make_plan(frame, {}, plan_);
     EXPECT_EQ(found_late, plan_.damage);
     return plan_.damage;
+  }
+
+  /// Adds a sector of padding, then an empty tile-part, so that the zeros are not the tile's tail.
+  /// Returns where the coded data ends.
+  size_t pad_tile_part() {
+    constexpr size_t kPsotLow = 8, kTnsot = 11;
+    const size_t sot =
+        std::ranges::search(stream_, Data{0xFF, 0x90, 0, 10}).begin() - stream_.begin();
+    const size_t coded_end = stream_.size() - kEocBytes;
+    stream_[sot + kPsotLow] += kSectorBytes >> 8;
+    stream_[sot + kTnsot] = 2;
+    stream_.insert(stream_.end() - kEocBytes, kSectorBytes, 0);
+    stream_.insert(stream_.end() - kEocBytes,
+                   {0xFF, 0x90, 0, 10, 0, 0, 0, 0, 0, 14, 1, 2, 0xFF, 0x93});
+    return coded_end;
   }
 
   static std::string sector_from(size_t begin) {
@@ -53,6 +72,26 @@ TEST_F(ZeroedStream, AShorterRunDoesNotHideTheSectorAfterIt) {
   for (size_t at = kPastHeaders; at < kPastHeaders + kSectorBytes; ++at) {
     const size_t next = at + kSectorBytes;
     ASSERT_EQ(damage_with({{at, kSectorBytes - 1}, {next, kSectorBytes}}), sector_from(next));
+  }
+}
+
+TEST_F(ZeroedStream, ASectorThatRunsIntoPaddingCountsIfHalfOfItWasCodedData) {
+  const size_t half = pad_tile_part() - kSectorBytes / 2;
+  std::ranges::fill(std::span(stream_).subspan(half, kSectorBytes / 2), 0);
+  stream_[half - 1] = 1;
+  EXPECT_EQ(damage_of(stream_),
+            concat("tile 0: 6144 bytes of its coded data are zeros, from byte ", half));
+  stream_[half] = 1;
+  EXPECT_EQ(damage_of(stream_), "");
+}
+
+TEST_F(ZeroedStream, PaddingAndShortRunsCallForNoSecondPlan) {
+  pad_tile_part();
+  for (size_t at = kPastHeaders; at < kPastHeaders + kSectorBytes; at += 512) {
+    Data frame = stream_;
+    std::ranges::fill(std::span(frame).subspan(at, 1024), 0);
+    j2k::make_unsearched_plan(frame, {}, plan_);
+    EXPECT_FALSE(j2k::may_hold_zeroed_sector(plan_.unsearched)) << at;
   }
 }
 
