@@ -1,8 +1,8 @@
-#include <mutex>
 #include <optional>
 
 #include "cuda/backends.hpp"
 #include "cuda/j2k/block_stage.hpp"
+#include "cuda/j2k/plan_forecast.hpp"
 #include "cuda/j2k/planning.hpp"
 #include "cuda/j2k/uploaded_plan.hpp"
 #include "cuda/j2k/wavelet_stage.hpp"
@@ -47,27 +47,6 @@ struct Frame : Job::Work {
   bool is_packed = false;
   UploadedPlan blocks;
   Slot<uint8_t> coefficients;
-};
-
-/// A film's frames are alike, so what one took is a better guide to the next than an estimate.
-class CoefficientForecast {
- public:
-  [[nodiscard]] uint64_t bytes_for(const ImageInfo& image) const {
-    const uint64_t estimate = j2k::estimate_coefficient_bytes(image);
-    const std::lock_guard lock(mutex_);
-    return estimate == estimate_ ? taken_ : estimate;
-  }
-
-  void note(const ImageInfo& image, uint64_t taken) {
-    const uint64_t estimate = j2k::estimate_coefficient_bytes(image);
-    const std::lock_guard lock(mutex_);
-    taken_ = estimate == estimate_ ? std::max(taken_, taken) : taken;
-    estimate_ = estimate;
-  }
-
- private:
-  mutable std::mutex mutex_;
-  uint64_t estimate_ = 0, taken_ = 0;
 };
 
 class J2kRunner final : public DecodeRunner {
@@ -154,7 +133,7 @@ class J2kBackend final : public DeviceBackend {
     return {kRunners,
             kBatchFrames,
             (kRunners + 1) * kBatchFrames,
-            BlockStage::budget_for_frames(resources_),
+            BlockStage::budget_for_frames(resources_, kRunners),
             kBundleFrames,
             kPreparersWhenBusy};
   }
@@ -162,9 +141,9 @@ class J2kBackend final : public DeviceBackend {
   [[nodiscard]] Footprint footprint(const Job& given) const override {
     const auto& job = given.as<DecodeJob>();
     const uint64_t upload = job.input.size() + j2k::estimate_plan_bytes(job.output->image);
-    const uint64_t coefficients = forecast_.bytes_for(job.output->image);
+    const uint64_t planned = forecast_.bytes_for(job.output->image);
     const Footprint output = job.needs_pixels ? FrameOutput::footprint(job) : Footprint{};
-    return {output.device_bytes + Pool::allocation_size(upload + coefficients),
+    return {output.device_bytes + Pool::allocation_size(job.input.size() + planned),
             output.host_bytes + upload + Pool::allocation_size(upload)};
   }
 
@@ -182,7 +161,7 @@ class J2kBackend final : public DeviceBackend {
       auto& job = jobs[i]->as<DecodeJob>();
       blame_for_bad_input(job, [&] {
         const j2k::Plan& plan = plan_for_upload(job, spares.at(i), *bundle, resources_);
-        forecast_.note(job.output->image, plan.coefficient_bytes);
+        forecast_.note(job.output->image, plan);
         job.work = std::make_unique<Frame>(job, plan, bundle, resources_);
       });
     }
@@ -194,7 +173,7 @@ class J2kBackend final : public DeviceBackend {
   }
 
  private:
-  CoefficientForecast forecast_;
+  PlanForecast forecast_;
 };
 
 }  // namespace

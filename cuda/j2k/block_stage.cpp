@@ -8,26 +8,38 @@ namespace {
 
 /// A player's batches are no larger, and take only the scratch that they need.
 constexpr size_t kPlayerBatch = 2;
-/// The runners' scratch gets one part in this many of the device budget, and frames the rest.
+/// The runners' scratch gets at most one part in this many of the device budget.
 constexpr unsigned kScratchShare = 8;
-/// The tables, the records and the smallest launches' scratch do not shrink with the budget.
-constexpr uint64_t kLeastOverheadBytes = 16 << 20;
+/// These do not shrink with the budget: the tables and records, and with them the smallest
+/// launches' scratch.
+constexpr uint64_t kRecordBytes = 2 << 20, kLeastOverheadBytes = 16 << 20;
+
+/// The pool rounds a size up by as much as an eighth.
+uint64_t usable_part(uint64_t most_bytes) {
+  return most_bytes / 8 * 7;
+}
+
+uint64_t scratch_budget(const Resources& resources, unsigned runners) {
+  return resources.budget.device_bytes / kScratchShare / runners;
+}
 
 }  // namespace
 
 BlockStage::BlockStage(const Resources& resources, unsigned runners, size_t batch_frames)
     : resources_(resources),
-      scratch_budget_(resources.budget.device_bytes / kScratchShare / runners),
+      scratch_budget_(scratch_budget(resources, runners)),
       batch_frames_(batch_frames) {
   const ContextGuard guard(*resources.context);
   ht_occupancy_ = ht_occupancy(*resources.context);
   classic_occupancy_ = classic_occupancy(*resources.context);
 }
 
-Footprint BlockStage::budget_for_frames(const Resources& resources) {
+Footprint BlockStage::budget_for_frames(const Resources& resources, unsigned runners) {
   const auto [device_bytes, host_bytes] = resources.budget;
+  const uint64_t scratch =
+      runners * Pool::allocation_size(usable_part(scratch_budget(resources, runners)));
   const uint64_t kept_back =
-      std::max(device_bytes / kScratchShare, std::min(device_bytes / 3, kLeastOverheadBytes));
+      std::min(device_bytes / 3, std::max(scratch + kRecordBytes, kLeastOverheadBytes));
   return {device_bytes - kept_back, host_bytes};
 }
 
@@ -70,8 +82,7 @@ BlockStage::Scratch BlockStage::lay_out_scratch(const BlockCensus& census,
   scratch.ranks = layout.add<uint32_t>(census.blocks);
   scratch.order = layout.add<BlockRef>(census.blocks);
 
-  // The pool rounds a size up by as much as an eighth.
-  const uint64_t usable = most_bytes / 8 * 7;
+  const uint64_t usable = usable_part(most_bytes);
   const uint64_t budget = usable - std::min<uint64_t>(usable, layout.size());
   const uint32_t empty_blocks = census.blocks - census.ht.blocks - census.classic.blocks;
   const auto& ht = scratch.ht = size_launch(census.ht, 0, ht_occupancy_, budget);

@@ -15,7 +15,7 @@ class BlockStage {
   BlockStage(const Resources& resources, unsigned runners, size_t batch_frames);
 
   /// What the scratch leaves.
-  static Footprint budget_for_frames(const Resources& resources);
+  static Footprint budget_for_frames(const Resources& resources, unsigned runners);
 
   void clear();
   void add(const j2k::FrameView& frame, const BlockCensus& census);

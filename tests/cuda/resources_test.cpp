@@ -146,6 +146,27 @@ TEST_F(EmulatedDevice, MemoryStaysWithinTheBudgetAndIsAllGivenBack) {
   EXPECT_EQ(device().device_bytes, 0U);
 }
 
+TEST_F(EmulatedDevice, AFrameIsChargedWhatTheOneBeforeItTook) {
+  const Picture picture = make_picture({.width = 256, .height = 256}, 1);
+  // The estimate of the plan's arrays is too low for the first, and too high for the last.
+  for (const char* options : {"-n 3 -b 4,4", "-n 3 -b 16,16", "-n 3 -b 64,64"}) {
+    const Data file = opj_encode(picture, options);
+    const auto backend = make_backend({});
+    const auto job = TestJob::make(file);
+    job->needs_pixels = false;
+    const uint64_t before = device().device_bytes;
+    backend->prepare(*job);
+    EXPECT_EQ(backend->footprint(*job).device_bytes, device().device_bytes - before) << options;
+  }
+}
+
+TEST_F(EmulatedDevice, FramesGetWhatTheScratchCannotTake) {
+  constexpr uint64_t kMiB = 1 << 20;
+  // Four runners' 56 MiB, which is one of the pool's sizes, and the records.
+  EXPECT_EQ(make_backend({.device_bytes = 2048 * kMiB})->capacity().memory.device_bytes,
+            (2048 - 4 * 56 - 2) * kMiB);
+}
+
 TEST_F(EmulatedDevice, EachFailedCallIsADeviceError) {
   for (uint64_t call = 1;; ++call) {
     restart({.frames_in_flight = 1});

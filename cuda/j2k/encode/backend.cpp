@@ -254,7 +254,7 @@ class CodingBackend final : public DeviceBackend {
 
   [[nodiscard]] Capacity capacity() const override {
     return {kCodingRunners, kCodingBatchFrames, (kCodingRunners + 1) * kCodingBatchFrames,
-            BlockStage::budget_for_frames(resources_), kCodingBundleFrames};
+            BlockStage::budget_for_frames(resources_, kCodingRunners), kCodingBundleFrames};
   }
 
   /// The result is taken to be no larger than the input.
