@@ -6,7 +6,7 @@
 namespace cudaintra::cuda {
 namespace {
 
-/// A player's batches are no larger, and take only the scratch that they need.
+/// A player's batches are no larger, and give scratch only to their own stream pair.
 constexpr size_t kPlayerBatch = 2;
 /// The runners' scratch gets at most one part in this many of the device budget.
 constexpr unsigned kScratchShare = 8;
@@ -117,10 +117,15 @@ BlockStage::Scratch BlockStage::reserve_scratch(StreamPairs::Lease& pair) {
   if (provides_ahead_ && frames_.size() > kPlayerBatch) provide_for_full_batches();
   for (;;) {
     Scratch scratch = lay_out_scratch(census_, scratch_budget_);
+    // Once outgrown, so much would lie idle and take a fair part of the budget again.
+    const bool takes_all = provides_ahead_ && scratch.bytes > scratch_budget_ / 4;
     try {
-      scratch.base = pair.reserve_scratch(*resources_.device, scratch.bytes);
+      const size_t bytes = std::max(scratch.bytes, takes_all ? scratch_of_full_batch() : 0);
+      scratch.base = pair.reserve_scratch(*resources_.device, bytes);
       return scratch;
     } catch (const OutOfMemory&) {
+      provides_ahead_ &= !takes_all;
+      if (takes_all) continue;
       if (scratch.bytes <= lay_out_scratch(census_, 0).bytes) throw;
       scratch_budget_ = std::min<uint64_t>(scratch_budget_, scratch.bytes) / 2;
     }

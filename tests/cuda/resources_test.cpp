@@ -123,6 +123,22 @@ TEST_F(EmulatedDevice, ALatePeakAllocatesNoScratch) {
   for (const auto& job : peak.jobs) EXPECT_TRUE(samples_match(job->picture()[0], source_[0]));
 }
 
+TEST_F(EmulatedDevice, ASmallBudgetKeepsNoOutgrownScratch) {
+  constexpr uint64_t kBudget = 8 << 20, kRecords = 64 << 10;
+  TaskGroup workers(1);
+  const auto backend = make_backend({.device_bytes = kBudget});
+  const auto runner = backend->open_runner(workers);
+  const Copies copies = prepare_copies(*backend, 2);
+  const auto held_after = [&](size_t frames) {
+    const Jobs batch = std::span(copies.batch).first(frames);
+    runner->submit(batch);
+    runner->finish(batch);
+    return device().device_bytes.load();
+  };
+  const uint64_t held = held_after(1);
+  EXPECT_LE(held_after(2) - held, kRecords);
+}
+
 TEST_F(EmulatedDevice, ABatchNeedsNoRoomForLargerOnes) {
   TaskGroup workers(1);
   const auto backend = make_backend({});
